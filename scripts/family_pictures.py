@@ -1,4 +1,4 @@
-"""Draw the pictures of docs/family.md and docs/consistency.md.
+"""Draw the pictures of docs/family.md.
 
 python scripts/family_pictures.py docs/images
 """
