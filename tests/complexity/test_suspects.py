@@ -12,7 +12,7 @@ import woodgrain as wg
 from tests.complexity.test_commands import flat, woodgrain
 from woodgrain.complexity.catalogue import ROWS_BY_TASK
 from woodgrain.complexity.hardness import suspects
-from woodgrain.complexity.suspects import suspect_labels, suspect_targets
+from woodgrain.complexity.suspects import _flip_rates, suspect_labels, suspect_targets
 
 
 def logistic(slope, offset, flips):
@@ -37,8 +37,23 @@ def test_honest_members_of_a_rare_class_are_not_suspects(offset):
 def test_flipped_labels_are_suspects_in_even_and_uneven_classes(offset, flips):
     labels, proba, flipped = logistic(12, offset, flips)
     suspicion, suspect = suspect_labels(labels, proba)
-    assert min(flipped[suspect].mean(), suspect[flipped].mean()) > 0.7
+    assert flipped[suspect].mean() > 0.8 and suspect[flipped].mean() > 0.65
     assert roc_auc_score(flipped, suspicion) > 0.98
+
+
+def test_the_form_of_the_mistakes_decides_which_class_is_doubted_first():
+    def rates(flips):
+        labels, proba, _ = logistic(12, -12, flips)
+        return _flip_rates(labels, proba, np.bincount(labels))
+
+    assert rates((0.1, 0.1)) == pytest.approx([0.1, 0.1], rel=0.3)
+    common, rare = rates((0.02, 0.12))
+    assert common > 3 * rare
+
+
+def test_probabilities_that_say_little_make_few_suspects():
+    labels, proba, _ = logistic(0.5, -2.5, (0, 0))
+    assert suspect_labels(labels, proba)[1].sum() < labels.sum() / 20
 
 
 def test_a_target_is_judged_against_the_usual_error():

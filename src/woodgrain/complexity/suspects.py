@@ -4,17 +4,25 @@
 row is a suspect. A suspect's suspicion is over one half.
 """
 
+from itertools import product
+
 import numpy as np
+from scipy.special import logsumexp, softmax
 
 from woodgrain._base.arrays import Bools, Floats, Ints
 
 _SMALLEST_CLASS = 5  # rows: a smaller class looks mislabelled as a whole
-_ASSUMED_WRONG = 0.02  # of a class's labels, where the table itself shows fewer
 _LEAST_PROBABILITY = 1e-3  # no model is surer than this of a class's absence
-_PRIOR_FLIPS = 1.0
+_CLEAR = 0.4  # the R² of the probabilities, under which overlap can pass for flips
+_BANDS = (0, 1 / 8, 1 / 2)  # of the rows without a label, from the one least likely to have it
+# The priors of `_flip_rates`. The values of a grid are equally likely.
+_WRONG_SHARES = np.geomspace(0.02, 0.25, 16)  # of all labels
+_BY_SHARE = 0.2  # the chance that mistakes favour the larger classes
+_OWN_FACTORS = {0.5: 0.1, 1.0: 0.8, 2.0: 0.1}  # on one label's rate, and the chance of each
+_OVERLAPS = np.geomspace(0.012, 2, 20)  # a label's honest rate in the second band, over its share
+_FADES = (1.5, 3, 10)  # times its honest rate in the first band
 _CERTAIN = 0.85  # a probability that nine in ten of a class's rows reach, if it is all but certain
 _TELLING = 0.2  # a probability for its label that marks a row of a class with no other doubts
-_POWERS = (1.0, 1.25, 1.5)
 _ROWS_A_BAND = 100  # of like predictions, whose errors show what is usual
 _FAR = 6.0  # times the usual error, which is over four standard deviations of a normal error
 
@@ -26,15 +34,16 @@ def suspect_labels(labels: Ints, proba: Floats) -> tuple[Floats, Bools]:
     probability of t for that label. So a label is suspect where its probability is under twice
     what such flips give it: it is then more likely wrong than right. A rare class that merely
     overlaps another has few suspects, because hardly any of its rows lie deep inside the other.
+    Where the probabilities say little, overlap is the likelier cause, and t is lowered.
     """
-    rows, counts = np.arange(len(labels)), np.bincount(labels, minlength=proba.shape[1])
-    sharp = _sharpened(labels, proba)
-    flipped = (1 - sharp[rows, labels]) * _flip_rates(labels, sharp, counts)[labels]
-    least = _LEAST_PROBABILITY / len(counts)
-    odds = 2 * flipped / (sharp[rows, labels] + least)
+    counts = np.bincount(labels, minlength=proba.shape[1])
+    own, least = proba[np.arange(len(labels)), labels], _LEAST_PROBABILITY / len(counts)
+    by_chance = counts @ counts / len(labels) ** 2
+    r2 = (own.mean() - by_chance) / max(1 - by_chance, least)
+    rates = _flip_rates(labels, proba, counts) * np.sqrt(np.clip(r2 / _CLEAR, 0.01, 1))
+    odds = 2 * (1 - own) * rates[labels] / (own + least)
     # Wrong labels vouch for each other a little. In a class whose other rows are all but certain,
     # a low probability is telling even so.
-    own = proba[rows, labels]
     low = np.array([np.quantile(own[labels == c], 0.1) if n else 0 for c, n in enumerate(counts)])
     low[low < _CERTAIN] = 0
     odds = np.maximum(odds, _TELLING * low[labels] ** 2 / (own + least))
@@ -43,38 +52,37 @@ def suspect_labels(labels: Ints, proba: Floats) -> tuple[Floats, Bools]:
     return suspicion, (suspicion > 0.5) & outvoted & (counts[labels] >= _SMALLEST_CLASS)
 
 
-def _sharpened(labels: Ints, proba: Floats) -> Floats:
-    """Forests are often less sure than they could be, so take the power that fits best."""
-
-    def raised(power: float) -> Floats:
-        weights = proba**power
-        return weights / weights.sum(axis=1, keepdims=True)
-
-    def likelihood(power: float) -> float:
-        own = raised(power)[np.arange(len(labels)), labels]
-        return float(np.log(own + _ASSUMED_WRONG / proba.shape[1]).sum())
-
-    return raised(max(_POWERS, key=likelihood))
-
-
 def _flip_rates(labels: Ints, proba: Floats, counts: Ints) -> Floats:
     """For each label, the share of the other classes' rows that get it by mistake.
 
-    It is read from the rows that are least likely to have the label, like the anchor points of Liu
-    and Tao (2016). Overlap also puts the label there, so each rate is drawn halfway, in ratio,
-    towards the table's usual one. Overlap fades as the rows get surer while flips stay as common,
-    so the fall from the surer half to the surest eighth is carried on.
+    The evidence is how often it is seen on the rows that are least likely to have it, like the
+    anchor points of Liu and Tao (2016). Overlap also puts it there, but overlap fades as the rows
+    get surer, while flips stay as common. A mistake is taken to pick any other class alike, or else
+    each by its share, and one label's rate may be off by a factor. The result is the posterior mean
+    of each rate's logarithm.
     """
-    sizes = np.maximum((len(labels) - counts)[:, None] // np.array([2, 4, 8]), 1)
-    seen = np.zeros(sizes.shape)
-    for label, size in enumerate(sizes):
-        order = np.argsort(proba[:, label], kind="stable")
-        seen[label] = np.cumsum(labels[order] == label)[size - 1]
-    half, _, eighth = seen.sum(axis=0) / sizes.sum(axis=0) * sizes[:, 2].sum() + _PRIOR_FLIPS
-    rates, fall = (seen[:, 1] + 0.5) / (sizes[:, 1] + 1), min(eighth / half, 1)
-    assumed = _ASSUMED_WRONG * np.minimum(counts / np.maximum(len(labels) - counts, 1), 1)
-    usual = np.quantile(rates[counts > 0], 0.5, method="lower") * fall**2
-    return np.sqrt(np.maximum(rates, assumed / 4) * max(usual, assumed.min(), assumed.max() / 8))
+    shares, ends = counts / len(labels), np.outer(len(labels) - counts, _BANDS).astype(np.int64)
+    seen = np.zeros(ends.shape)
+    for label, own in enumerate(ends):
+        has_it = labels[np.argsort(proba[:, label], kind="stable")] == label
+        seen[label] = np.append(0, has_it.cumsum())[own]
+    seen, sizes = np.diff(seen), np.diff(ends)  # labels × bands
+
+    alike = np.full(len(counts), 1 / max(np.count_nonzero(counts) - 1, 1))
+    by_share = np.maximum(shares, 1e-9) / max(1 - shares @ shares, 1e-9)
+    forms = (alike, 1 - _BY_SHARE), (by_share, _BY_SHARE)
+    by_band = np.array([(overlap / fade, overlap) for overlap in _OVERLAPS for fade in _FADES])
+    overlaps = by_band[:, None] * np.minimum(shares, 0.499)[:, None]  # overlaps × labels × bands
+    factors, priors = np.array([*_OWN_FACTORS.items()]).T[:, :, None]
+    fits, log_rates = [], []
+    for (form, prior), wrong in product(forms, _WRONG_SHARES):
+        rates = np.minimum(wrong * form * factors, 0.5)  # factors × labels
+        chances = 1 - (1 - rates[:, None, :, None]) * (1 - overlaps)
+        by_overlap = (seen * np.log(chances) + (sizes - seen) * np.log1p(-chances)).sum(axis=3)
+        by_factor = np.log(priors) + logsumexp(by_overlap, axis=1)
+        fits.append(np.log(prior) + logsumexp(by_factor, axis=0).sum())
+        log_rates.append((softmax(by_factor, axis=0) * np.log(rates)).sum(axis=0))
+    return np.exp(softmax(fits) @ log_rates)
 
 
 def suspect_targets(y: Floats, predicted: Floats, usual: Floats) -> tuple[Floats, Bools]:
