@@ -69,6 +69,25 @@ def test_a_strong_column_that_others_can_replace_is_no_leak():
         assert not [f for f in found(leak, X, y.to_numpy()) if f.severity == "warning"]
 
 
+def test_bands_of_the_target_are_a_leak_even_where_other_columns_do_better():
+    X, y = table(numeric=True, noise=0.1)
+    band = pd.qcut(y, 5, labels=False)
+    band[::15] = band[::15][::-1]
+    (finding,) = found(leak, X.assign(band=band), y)
+    assert (finding.severity, finding.columns) == ("warning", ("band",))
+    assert "bands of the target" in finding.message
+    measured = pd.qcut(y + np.random.default_rng(1).normal(0, 0.5, len(y)), 5, labels=False)
+    assert not found(leak, X.assign(band=measured), y)
+
+
+@TASKS
+def test_gaps_that_follow_the_target_are_a_leak_even_where_other_columns_do_better(numeric):
+    X, y = table(numeric, noise=0.05)
+    planted = FAULTS["leak", "gaps, 97% right"](X, y, np.random.default_rng(0))
+    (finding,) = found(leak, planted.X, y)
+    assert (finding.severity, finding.columns) == ("warning", ("fee",))
+
+
 def test_two_leaks_do_not_hide_each_other():
     X, y = table()
     told = np.where(np.arange(len(y)) % 40, y, 1 - y)

@@ -1,7 +1,8 @@
 """A column that tells the target too well, as a copy or a later consequence of it would.
 
 Strength alone is no sign of a leak. What marks one is that the other columns together come nowhere
-near it, so each strong column is put to a refit without it.
+near it, so each strong column is put to a refit without it. A few forms need no such proof, since
+honest measurements do not take them: a copy, bands of the target, and gaps that follow it closely.
 """
 
 from collections.abc import Iterator
@@ -25,8 +26,11 @@ _BINS = 32
 _MOST_TRIED = 3
 # Shares of the target's variance that a column explains alone.
 _STRONG_GAPS, _STRONG, _VERY_STRONG, _PERFECT = 0.25, 0.55, 0.8, 0.98
+_TOO_STRONG_GAPS = 0.3
 _TOO_STRONG_FOR_CLASSES, _TOO_STRONG_FOR_NUMBERS = 0.85, 0.92
 _FEW_VALUES = 10
+# An honest measurement blurs into the next band, and few of its rows are in their own.
+_FEWEST_BANDS, _IN_BAND = 4, 0.8
 _UNRIVALLED = 0.15  # of a guess's error, which the other columns leave
 _NEEDED = 2.0  # times the error with the column, that without it
 # A value gives one class away if it is so pure, on so large a part of the class.
@@ -40,6 +44,7 @@ class Suspect(NamedTuple):
     how: str  # the evidence in words
     coarse: bool = False  # whether it has few values, like a recoding of the target
     by_gaps: bool = False  # whether its gaps tell the target, which honest ones seldom do
+    derived: bool = False  # whether its form shows that it was made from the target
     certain: Bools | None = None  # the rows whose class it tells, if it tells only one class
 
 
@@ -53,8 +58,7 @@ def find(context: Context) -> Iterator[Finding]:
     alike = [
         s
         for s in suspects
-        if s.certain is None
-        and (s.by_gaps or s.explained >= (_TOO_STRONG_FOR_CLASSES if s.coarse else _PERFECT))
+        if s.derived or s.by_gaps or (s.coarse and s.explained >= _TOO_STRONG_FOR_CLASSES)
     ]
     trials = [alike] * (1 < len(alike) <= _MOST_TRIED) + [
         [suspect] for suspect in suspects[:_MOST_TRIED]
@@ -104,7 +108,7 @@ def _severity(suspect: Suspect, with_it: HeldOut, without: HeldOut) -> str | Non
         doubt = 1 - without.probabilities[suspect.certain, without.y[suspect.certain]]
         return "warning" if doubt.mean() >= _SURPRISES and doubt.sum() >= _FEWEST_ROWS else None
     drop = Drop.between(with_it, without)
-    if suspect.explained >= _PERFECT or (suspect.by_gaps and drop.sure):
+    if suspect.derived or (suspect.by_gaps and drop.sure):
         return "warning"
     before, after = drop.before, drop.after
     if with_it.classes:  # a leak of a rare class shows in the ranking, more than in the Brier score
@@ -128,16 +132,30 @@ def _screen(sample: Problem, j: int) -> Suspect | None:
     of = "the target's variance" + ", with classes counted equally" * (sample.values is None)
     if by_gaps >= max(_STRONG_GAPS, 0.9 * explained):
         how = f"whether it is empty explains {percent(by_gaps, 0)} of {of}"
-        return Suspect(j, by_gaps, how, coarse=True, by_gaps=True)
+        return Suspect(
+            j, by_gaps, how, coarse=True, by_gaps=True, derived=by_gaps >= _TOO_STRONG_GAPS
+        )
     if explained >= _STRONG:
         how = f"alone, {sample.columns.names[j]!r} explains {percent(explained, 0)} of {of}"
-        return Suspect(
-            j,
-            explained,
-            how,
-            coarse=len(np.unique(bins)) <= max(_FEW_VALUES, len(sample.classes) + 1),
-        )
+        coarse = len(np.unique(bins)) <= max(_FEW_VALUES, len(sample.classes) + 1)
+        in_band = _in_band(sample.values, bins) if sample.values is not None else 0.0
+        if in_band >= _IN_BAND:
+            how += f", and its values mark off bands of the target in {percent(in_band, 0)} of rows"
+        derived = explained >= _PERFECT or in_band >= _IN_BAND
+        return Suspect(j, explained, how, coarse, derived=derived)
     return _one_class(sample, j, explained) if sample.values is None else None
+
+
+def _in_band(y: Floats, bins: Ints) -> float:
+    """The share of rows that lie in their bin's own range, if each bin gets a run of the target."""
+    by_bin = pd.Series(y).groupby(bins).agg(["median", "size"]).sort_values("median")
+    sizes, ordered = by_bin["size"], np.sort(y)
+    shares = sizes.groupby(by_bin["median"]).sum() / len(y)  # bins with one median are one band
+    if 1 / (shares @ shares) < _FEWEST_BANDS:
+        return 0.0
+    ends = sizes.cumsum()
+    low, high = ordered[(ends - sizes).loc[bins]], ordered[ends.loc[bins] - 1]
+    return float(np.mean((low <= y) & (y <= high)))
 
 
 def _one_class(sample: Problem, j: int, explained: float) -> Suspect | None:
