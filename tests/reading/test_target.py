@@ -5,6 +5,7 @@ import pytest
 
 from tests.reading.saving import csv, plants, said, saved
 from woodgrain import InputError, read_table
+from woodgrain.data.problem import as_problem
 
 
 def labelled(tmp_path, labels, **options):
@@ -138,3 +139,32 @@ def test_text_or_infinity_in_a_numeric_target_is_named(tmp_path, task):
 
 def test_many_numbered_classes_beside_a_word_stay_classes(tmp_path):
     assert labelled(tmp_path, [*range(25), "other"]).y.nunique() == 26
+
+
+def of_any_length(tmp_path, labels):
+    return read_table(saved(tmp_path, csv(plants(len(labels)).assign(kind=labels))), "kind")
+
+
+def test_hundreds_of_numbered_classes_beside_a_word_stay_classes(tmp_path):
+    assert of_any_length(tmp_path, [*range(150), "other"] * 20).y.nunique() == 151
+
+
+def test_a_word_among_hundreds_of_whole_prices_is_named(tmp_path):
+    with pytest.raises(InputError, match="line 2 has 'call us'"):
+        of_any_length(tmp_path, ["call us", *[*range(0, 1500, 10)] * 4])
+
+
+@pytest.mark.parametrize(
+    ("labels", "task"),
+    [
+        (np.arange(15) + 0.5, "regression"),
+        (np.arange(60) % 15 + 0.5, "classification"),
+        (np.arange(60) % 31, "regression"),
+        (np.arange(60) % 30, "classification"),
+        (np.arange(600) % 150, "classification"),
+    ],
+)
+def test_the_reader_speaks_of_classes_only_where_the_task_has_them(tmp_path, labels, task):
+    table = of_any_length(tmp_path, labels)
+    assert as_problem(table.X, table.y).task == task
+    assert bool(said(table, "fewer than 5 rows")) == (task == "classification")

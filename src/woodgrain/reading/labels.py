@@ -18,6 +18,7 @@ TASKS = ("classification", "regression")
 _MOST_DECIMAL_CLASSES = 20
 _FEW_CLASSES = 10  # up to so many numbers are never doubted as classes
 _MOST_DOUBTED_CLASSES = 100  # the work grows with the pairs of classes, so past this we ask first
+_SCREENED_ROWS = 5000  # they settle most long columns, which saves counting every value
 _TO_REGRESSION = 'task="regression" (--task regression)'
 
 
@@ -31,7 +32,7 @@ def choose_task(y: Any, task: str | None = None) -> str:
         return "classification"
     codes, found = pd.factorize(cells)
     rows = int((codes >= 0).sum())
-    too_many = len(found) > min(MOST_CLASSES, max(_MOST_DECIMAL_CLASSES, rows / 2))
+    too_many = _too_many(len(found), rows)
     if infer_dtype(found) == "string" and not too_many:
         return "classification"
     numbers, words = _numbers(found)
@@ -40,14 +41,24 @@ def choose_task(y: Any, task: str | None = None) -> str:
     return "regression" if too_many or _are_measurements(numbers, rows) else "classification"
 
 
-def quantity_note(y: Any, classes: Array, counts: Ints) -> str | None:
-    """For numbers that were taken as classes unasked. Very many such classes are refused.
+def is_quantity(numbers: Array) -> bool:
+    """Whether these finite numbers are never taken as classes unasked.
 
-    Numbers that merely name classes run on without a break, and none is far rarer than another.
+    Either `choose_task` gives regression for them, or `quantity_note` refuses them.
     """
+    if len(pd.unique(numbers[:: len(numbers) // _SCREENED_ROWS + 1])) > MOST_CLASSES:
+        return True
+    codes, distinct = pd.factorize(numbers, sort=True)
+    if _too_many(len(distinct), len(numbers)) or _are_measurements(distinct, len(numbers)):
+        return True
+    return len(distinct) > _MOST_DOUBTED_CLASSES and not _name_classes(distinct, np.bincount(codes))
+
+
+def quantity_note(y: Any, classes: Array, counts: Ints) -> str | None:
+    """For numbers that were taken as classes unasked. Very many such classes are refused."""
     if len(classes) <= _FEW_CLASSES or classes.dtype.kind not in "iuf" or _is_declared_category(y):
         return None
-    if (np.diff(classes) == 1).all() and 10 * counts.min() >= counts.max():
+    if _name_classes(classes, counts):
         return None
     what = f"The target has {len(classes):,} different numbers, and looks like a quantity."
     if len(classes) > _MOST_DOUBTED_CLASSES:
@@ -156,6 +167,15 @@ def _numbers(cells: Array) -> tuple[Floats, Bools]:
     codes, found = pd.factorize(cells)
     numbers, words = parse_numbers([str(cell) for cell in found])
     return np.append(numbers, np.nan)[codes], np.append(words, False)[codes]
+
+
+def _too_many(distinct: int, rows: int) -> bool:
+    return distinct > min(MOST_CLASSES, max(_MOST_DECIMAL_CLASSES, rows / 2))
+
+
+def _name_classes(distinct: Array, counts: Ints) -> bool:
+    """Numbers that merely name classes run on without a break, and none is far rarer."""
+    return bool((np.diff(distinct) == 1).all() and 10 * counts.min() >= counts.max())
 
 
 def _are_measurements(distinct: Floats, rows: int) -> bool:

@@ -6,20 +6,20 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from woodgrain._base.arrays import Array, Bools, Floats, Ints
+from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.errors import InputError
 from woodgrain._base.limits import check_classes
 from woodgrain._base.words import counted, listed
 from woodgrain.reading.arrays import Cells, is_text, sample, to_text
 from woodgrain.reading.column_types import stand_ins
 from woodgrain.reading.dates import holds_dates
+from woodgrain.reading.labels import is_quantity
 from woodgrain.reading.names import label_rank, likeness
 from woodgrain.reading.numerals import GAP_MARKS, is_code, parse_numbers
 from woodgrain.reading.reader import TableReader
 
 _TINY_CLASS = 5  # rows; with fewer, a half of the table may hold none
 _FEW_CLASSES = 20
-_MANY_CLASSES = 100
 
 
 def named_target(
@@ -59,9 +59,12 @@ def read_target(
 ) -> Floats | pd.Categorical:
     """Each row's number or class, or a gap. Classes are numbers if nothing is lost by that."""
     if task == "regression" or (
-        task is None and not as_spelled and _is_a_quantity(source, name, cells)
+        task is None and not as_spelled and _holds_many_numbers(source, name, cells)
     ):
-        return _quantity(source, name, cells, rows)
+        amounts, strays, _ = source.numbers(name, cells)
+        if task == "regression" or is_quantity(amounts[np.isfinite(amounts)]):
+            _refuse_faults(source, name, cells, rows, strays | np.isinf(amounts))
+            return amounts
     column = source.category(name, cells)
     if as_spelled:
         return column
@@ -98,7 +101,7 @@ def checked_target(
     else:
         if np.abs(target).max() < 2**53 and (np.rint(target) == target).all():
             target = target.astype(np.int64)
-        if task == "regression" or (task is None and _too_many(target[:: len(target) // 5000 + 1])):
+        if task == "regression" or (task is None and is_quantity(target)):
             for mark in stand_ins(target, target.min(), target.max()):
                 notes.append(
                     f"In {name!r}, {mark} may mean no target. If so, give --missing={mark}."
@@ -122,8 +125,8 @@ def checked_target(
     return pd.Series(classes.take(codes), name=name), codes
 
 
-def _is_a_quantity(source: TableReader, name: str, cells: Cells) -> bool:
-    """Whether the cells are numbers of too many values to be classes, bar a few stray words."""
+def _holds_many_numbers(source: TableReader, name: str, cells: Cells) -> bool:
+    """Whether a sample of the cells is varied numbers and no codes, bar a few stray words."""
     if name in source.categories or (is_text(cells) and name not in source.untyped):
         return False
     if holds_dates(cells):
@@ -131,7 +134,7 @@ def _is_a_quantity(source: TableReader, name: str, cells: Cells) -> bool:
     some = sample(cells, 2000)
     values, words, _ = source.numbers(name, some)
     values = values[np.isfinite(values)]
-    if 10 * words.sum() > len(some) or not _too_many(values):
+    if 10 * words.sum() > len(some) or len(np.unique(values)) <= _FEW_CLASSES:
         return False
     coded = np.abs(values).max() >= 2**53 or any(
         map(is_code, to_text(some).drop_null().to_pylist())
@@ -139,15 +142,7 @@ def _is_a_quantity(source: TableReader, name: str, cells: Cells) -> bool:
     return bool((values % 1).any() or not coded)
 
 
-def _too_many(values: Array) -> bool:
-    distinct = np.unique(values)
-    most = _FEW_CLASSES if (distinct % 1).any() else min(_MANY_CLASSES, len(values) // 2)
-    return len(distinct) > max(_FEW_CLASSES, most)
-
-
-def _quantity(source: TableReader, name: str, cells: Cells, rows: Ints) -> Floats:
-    values, words, _ = source.numbers(name, cells)
-    faults: Bools = words | np.isinf(values)
+def _refuse_faults(source: TableReader, name: str, cells: Cells, rows: Ints, faults: Bools) -> None:
     if len(places := np.flatnonzero(faults)):
         where = [source.at(rows, cells, place) for place in places[:3]]
         more = f", and {len(places) - 3:,} more are no finite numbers" if len(places) > 3 else ""
@@ -156,7 +151,6 @@ def _quantity(source: TableReader, name: str, cells: Cells, rows: Ints) -> Float
             "cells, or leave their rows out with --missing. If the target holds classes, give "
             "--task classification."
         )
-    return values
 
 
 def _are_plain_numbers(numerals: list[str]) -> bool:
