@@ -122,22 +122,13 @@ class TableFile:
 
 
 @dataclass(frozen=True)
-class LabelledFile(TableFile):
+class FileWithColumns(TableFile):
     """A `TableFile` with a label, and the flags that say what each column is."""
 
     target: Annotated[
         str | None,
         _column_option(
             "--target", "What to predict. By default one named like a label, or the last."
-        ),
-    ] = None
-    task: Annotated[
-        str | None,
-        Option(
-            "--task",
-            metavar="classification|regression",
-            help="Whether the target holds classes or numbers. By default its values decide.",
-            show_default=False,
         ),
     ] = None
     drop: Annotated[
@@ -154,6 +145,21 @@ class LabelledFile(TableFile):
     read_share: Annotated[
         float | None,
         _file_option("--read-share", "SHARE", "Read a random part of a huge file, such as 0.1."),
+    ] = None
+
+
+@dataclass(frozen=True)
+class LabelledFile(FileWithColumns):
+    """One table whose target may be classes or numbers."""
+
+    task: Annotated[
+        str | None,
+        Option(
+            "--task",
+            metavar="classification|regression",
+            help="Whether the target holds classes or numbers. By default its values decide.",
+            show_default=False,
+        ),
     ] = None
 
     def read(self, **keywords: Any) -> "Table":

@@ -1,6 +1,6 @@
 import gzip
 import json
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 import woodgrain as wg
 from tests.research.study.tables import blobs, write
 from woodgrain.cli.app import app
+from woodgrain.cli.commands.study import Folder
 from woodgrain.research.study.collection import cases_of, collect
 from woodgrain.research.study.design import design_of
 from woodgrain.research.study.runners import runner_for
@@ -198,3 +199,15 @@ def test_any_failure_of_a_classifier_leaves_only_its_cell_empty():
     found = study(tables, **QUICK | {"methods": [Fussy()]}, compare_separable=True).problems
     assert found["error_Fussy"].isna().tolist() == [False, True]
     assert "RuntimeError: too few" in found.loc[1, "note"]
+
+
+def test_a_study_takes_every_flag_for_reading_that_its_command_offers(tmp_path):
+    flags = {field.name: None for field in fields(Folder)[1:]}
+    flags |= {"drop": (), "categorical": (), "use": (), "missing": (), "read_share": 1.0}
+    assert list(study(write(tmp_path / "in", good=blobs(0)), **QUICK, **flags).unread) == []
+
+
+def test_a_table_of_whole_prices_is_left_out_and_not_studied_pair_by_pair(tmp_path):
+    X, y = blobs(0)
+    folder = write(tmp_path / "in", good=(X, y), prices=(X, pd.Series(10 * y.index, name=y.name)))
+    assert "regression target" in study(folder, **QUICK).unread["prices"]

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from woodgrain._base.errors import InputError
-from woodgrain.cli.options import Jobs, Json, LabelledFile, MaxRows, Scheduler, Seed, names
+from woodgrain.cli.options import FileWithColumns, Jobs, Json, MaxRows, Scheduler, Seed, names
 from woodgrain.cli.output import print_json, print_notes, print_status, show
 
 
@@ -16,7 +16,7 @@ def _text(flag: str, metavar: str, text: str) -> object:
 
 
 @dataclass(frozen=True)
-class Folder(LabelledFile):
+class Folder(FileWithColumns):
     """FOLDER, and the flags for reading a table, which apply to every file in it."""
 
     path: Annotated[

@@ -87,7 +87,7 @@ class Collection:
 def collect(tables: Tables, design: Design, out: Path | None = None, **reading: Any) -> Collection:
     """Read a folder, or ``{name: path, Table or (X, y)}``. `reading` goes to `read_table`."""
     sources, notes = (tables, []) if isinstance(tables, Mapping) else _files(tables, out)
-    read = partial(read_table, **reading)
+    read = partial(read_table, **{"task": "classification", **reading})
     datasets, unread = [], {}
     for name, source in tracked("Reading tables", sources.items(), len(sources)):
         try:

@@ -21,7 +21,7 @@ from woodgrain.research.study.store import Store, make_folder, remove_drafts, wr
 
 _PROBLEMS, _REPORT, _FIGURES = "problems.csv", "report.html", "figures"
 _READING = ["categorical", "use", "read_share", "format", "separator", "decimal", "encoding"]
-_READING += ["header", "skip_rows", "sheet", "missing"]
+_READING += ["header", "skip_rows", "sheet", "missing", "day_first"]
 
 
 def study(
@@ -60,7 +60,7 @@ def study(
         n_jobs: threads. They do not change the result.
         scheduler: the address of a dask.distributed scheduler, whose workers do the work.
         reading: the other keywords of `read_table`, such as `separator` and `header`, for every
-            file. A study takes no `group`.
+            file. A study takes no `group`, `time` or `task`.
     """
     for name in reading:
         check_choice("argument", name, [*list(signature(study).parameters)[:-1], *_READING])
