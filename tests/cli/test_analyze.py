@@ -87,7 +87,9 @@ def test_the_command_that_advise_names_runs(visits, tmp_path, monkeypatch):
     result = run("advise", visits, "--target", "kind", "--group", "site")
     assert "\x1b" not in result.stdout
     assert run(*shlex.split(result.stdout.partition("Next: ")[2])[1:]).exit_code == 0
-    assert wg.load("model.wg").feature_names_in_.tolist() == ["size", "mass"]
+    model = wg.load("model.wg")
+    assert model.feature_names_in_.tolist() == ["size", "mass"]
+    assert model._expected.held_out == "On held-out groups"
 
 
 def test_compare_takes_methods_and_groups(visits):

@@ -170,10 +170,11 @@ class LabelledFile(FileWithColumns):
         print_notes(table.notes)
         return table
 
-    def arguments(self, without: str | None) -> tuple[str, ...]:
-        """The words that make another command read the same columns, but for one."""
+    def arguments(self, **flags: str | None) -> tuple[str, ...]:
+        """The words that make another command read the same columns, and those `flags` given."""
         words = [self.path]
-        for name, value in self.reading.items():
+        given = {name: value for name, value in flags.items() if value is not None}
+        for name, value in (self.reading | given).items():
             flag = name.replace("_", "-")
             if isinstance(value, bool):
                 opposite = "--month-first" if name == "day_first" else f"--no-{flag}"
@@ -181,7 +182,7 @@ class LabelledFile(FileWithColumns):
             else:
                 for item in value if isinstance(value, list) else [value]:
                     words += [f"--{flag}", str(item)]
-        return tuple(words if without is None else [*words, "--drop", without])
+        return tuple(words)
 
 
 def names(text: str) -> list[str]:

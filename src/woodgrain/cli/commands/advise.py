@@ -36,5 +36,5 @@ def advise(
         print_json(replace(advice, notes=(*data.notes, *advice.notes)))
     else:
         show(advice_summary(advice, data.name), "")
-        command = fit_command(table.arguments(without=group), advice.method)
+        command = fit_command(table.arguments(group=group), advice.method)
         stdout.print(words(f"Next: {command}"), soft_wrap=True)

@@ -58,9 +58,8 @@ def analyze(
         n_jobs=jobs,
     )
     print_notes(analysis.notes)
-    given = {"--scoring": scoring, "--positive": positive, "--group": group, "--time": time}
-    flags = [word for flag, value in given.items() if value is not None for word in (flag, value)]
-    source = TableOrigin(data.name, (*table.arguments(without=None), *flags))
+    arguments = table.arguments(scoring=scoring, positive=positive, group=group, time=time)
+    source = TableOrigin(data.name, arguments)
     analysis = replace(analysis, notes=(*data.notes, *analysis.notes), _origin=source)
     if html:
         analysis.to_html(html)
