@@ -165,3 +165,18 @@ def test_names_and_rules_that_are_for_classes_are_refused():
         wg.make_regressor("bagging")
     with pytest.raises(wg.InputError, match=r"split rule 'margin'.*ridge"):
         model("oblique-forest", rules="margin").fit(*noisier_on_the_right(30, 0))
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "shown"),
+    [
+        (1 / 3, 250 / 3, ["0.333333", "83.3333"]),
+        (1e6 / 3, 1e8 / 3, ["333333.33", "33333333"]),
+        (2000 + 1 / 3000, 2000 + 2 / 3000, ["2000.00033333", "2000.00066667"]),
+    ],
+)
+def test_leaves_print_short_but_apart_while_cuts_stay_exact(low, high, shown):
+    X = pd.DataFrame({"age": np.arange(40) / 7})
+    lines = model("cart").fit(X, np.repeat([low, high], 20)).to_text().splitlines()
+    assert lines[0] == "age <= 2.78571429 ?"
+    assert [line.split()[3] for line in lines[1:3]] == shown

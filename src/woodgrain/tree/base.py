@@ -38,8 +38,9 @@ class TreeModel(TableEstimator):
     ) -> str:
         """A tree as questions, in the columns' own names and units.
 
-        Worked from left to right, they give exactly the tree's answer. `digits` rounds them for
-        reading, and `max_depth` shows only the top of the tree.
+        Worked from left to right, they lead exactly to a row's leaf, whose number, if it has one,
+        is shown to about six digits. `digits` rounds the questions too, and `max_depth` shows only
+        the top of the tree.
         """
         depth = check_limit("max_depth", max_depth, 0)
         return self._outline(tree, digits).rules(depth)

@@ -1,6 +1,7 @@
 """One tree as questions and answers: what its printed rules, paths and plots are made from."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from woodgrain.tree.wording import Wording
 
 # Deeper branches continue further down the page, so the text grows only with the nodes.
 _MOST_INDENTS = 16
+_ANSWER_DIGITS = 6
 
 
 @dataclass(frozen=True)
@@ -38,13 +40,26 @@ class Outline:
         rows = counted(int(weight), "row") if weight.is_integer() else f"weight {weight:.3g}"
         if self.tree.means is None:
             return f"{self._class_name(self.likeliest(node))} ({values.max():.0%}; {rows})"
-        number = self.wording.number(values[0])
+        number = self._answer_wording.number(values[0])
         if self.tree.outputs is None:
             return f"{number} ({rows})"
         if self.classes is None:
             return f"{number} to the sum ({rows})"
         label = self.tree.outputs[0] if self.tree.n_summed > 1 else -1
         return f"{number} to the score of {self._class_name(label)} ({rows})"
+
+    @cached_property
+    def _answer_wording(self) -> Wording:
+        """No row's path depends on a node's number, so it is rounded even where cuts are exact.
+
+        It keeps its whole part, and further digits where the tree's numbers lie close together.
+        """
+        if self.wording.digits is not None:
+            return self.wording
+        largest, span = np.abs(self.tree.values).max() or 1, np.ptp(self.tree.values)
+        shared = max(np.log10(largest / (span or largest)), 0)
+        digits = max(_ANSWER_DIGITS + shared, np.log10(largest) + 1)
+        return replace(self.wording, digits=int(min(digits, 17)))
 
     def _class_name(self, label: int) -> str:
         return repr(str(np.asarray(self.classes)[label]))[1:-1]
