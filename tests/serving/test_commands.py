@@ -243,3 +243,11 @@ def test_an_output_named_as_another_format_gets_a_note():
     for name, noted in (("p.xlsx", True), ("p.csv", False)):
         notes = woodgrain("predict", "t.csv", "--model", "m", "--out", name).stderr
         assert ("holds plain CSV" in notes) == noted
+
+
+def test_explain_prints_a_linear_regression_in_the_columns_units():
+    X = pd.DataFrame({"area": np.arange(60) * 7 % 60 + 40.5, "age": np.arange(60) % 11})
+    X.assign(rent=12 * X["area"] - 3.5 * X["age"] + 200).to_csv("t.csv", index=False)
+    woodgrain("fit", "t.csv", "--model", "m", "--method", "linear")
+    printed = woodgrain("explain", "--model", "m", "--digits", 4).stdout
+    assert printed.endswith("The prediction is\n12 * area - 3.5 * age + 200\n")

@@ -1,12 +1,14 @@
 """The baseline for a numeric target: one weighted sum of the columns."""
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Floats
-from woodgrain._base.errors import check_number
+from woodgrain._base.errors import check_limit, check_number
 from woodgrain.classic.parameters import parameters
 from woodgrain.data.estimator import Training
 from woodgrain.ensemble.intervals import IntervalRegressor
+from woodgrain.tree.wording import Wording
 
 _ALPHAS = np.geomspace(1e-8, 10, 19)  # times the mean variance of a column, for each row
 FAR = 1e100  # a new row may be any distance from the scaled training rows
@@ -32,6 +34,12 @@ class LinearRegressor(IntervalRegressor):
 
     alpha: float | str = "auto"
     scale: str = "standard"
+
+    def to_text(self, *, digits: int | None = None) -> str:
+        """The prediction, in the columns' own names and units."""
+        check_is_fitted(self)
+        words = Wording(self._encoder, self._encoder.terms, check_limit("digits", digits))
+        return words.linear(self.coef_, self.intercept_)
 
     def _fit(self, data: Training) -> None:
         unit = np.abs(data.y).max() or 1.0  # so that no square overflows

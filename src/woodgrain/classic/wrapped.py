@@ -105,9 +105,7 @@ class LogisticClassifier(Wrapped):
         for weights, intercept in zip(
             getattr(inner, "coef_", ()), getattr(inner, "intercept_", ()), strict=True
         ):
-            own = weights / size / encoder.coded_unit
-            constant = intercept - weights @ centre / size - own @ encoder.coded_offset
-            scores.append(words.less(words.sum(own, words.terms), -constant))
+            scores.append(words.linear(weights / size, intercept - weights @ centre / size))
         scores = ["0"] * (len(inner.classes_) - len(scores)) + scores
         labels = self.classes_[inner.classes_].tolist()
         return "\n".join(f"{c!r}: {score}" for c, score in zip(labels, scores, strict=True))

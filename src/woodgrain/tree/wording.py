@@ -173,6 +173,11 @@ class Wording:
             text += f" {'-' if weight < 0 else '+'} {factor}{term}"
         return text[3:] if text[1] == "+" else f"-{text[3:]}"
 
+    def linear(self, weights: Floats, intercept: float) -> str:
+        """A linear function of the scaled columns, in the columns' own units."""
+        own = weights / self.encoder.coded_unit
+        return self.less(self.sum(own, self.terms), own @ self.encoder.coded_offset - intercept)
+
     def less(self, term: str, value: float) -> str:
         return f"{term} {'+' if value < 0 else '-'} {self.number(abs(value))}"
 

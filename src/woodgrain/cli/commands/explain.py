@@ -94,7 +94,9 @@ def _explain_model(
             raise InputError("--tree, --max-depth and --plot need a model made of trees.")
         if isinstance(model, TreeModel) or not hasattr(model, "to_text"):
             return show(model_summary(whole))  # it has no rules to print
-        heading, rules = f"The highest score{owner} wins", model.to_text(digits=digits)
+        heading, rules = f"The prediction{owner} is", model.to_text(digits=digits)
+        if hasattr(model, "classes_"):
+            heading = f"The highest score{owner} wins"
     else:
         heading = f"Tree {tree or 0}{owner}"
         if tree is None and max_depth is None and len(model._grown()) > 1:
