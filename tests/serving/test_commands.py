@@ -187,9 +187,10 @@ def test_a_file_of_the_release_is_evaluated_and_needs_rows_for_its_page(tmp_path
     assert "60 rows of the table" in (tmp_path / "p.html").read_text("utf-8")
 
 
-def test_a_model_without_contributions_still_has_a_page_of_scores(tmp_path):
+@pytest.mark.parametrize("command", ["evaluate demo:iris", "explain"])
+def test_a_model_without_contributions_still_has_a_page_of_scores(tmp_path, command):
     woodgrain("fit", "demo:iris", "--model", "m", "--method", "histogram")
-    woodgrain("evaluate", "demo:iris", "--model", "m", "--html", "p.html")
+    woodgrain(*command.split(), "--model", "m", "--html", "p.html")
     page = (tmp_path / "p.html").read_text("utf-8")
     assert "How well does it do?" in page and "Which columns matter?" not in page
 

@@ -74,8 +74,12 @@ def _write_page(model: Any, name: str, table: str | None, path: Path) -> None:
     from woodgrain._base.files import write_text
     from woodgrain.report.model.page import model_page
     from woodgrain.serving.contributions.effects import effects_of_file
+    from woodgrain.serving.graph import has_graph
 
-    write_text(path, model_page(name, model, effects=effects_of_file(model, table)))
+    # Without effects, the stored scores still make a page. With neither, the refusal says why.
+    scores_alone = table is None and model._expected and not has_graph(model)
+    effects = None if scores_alone else effects_of_file(model, table)
+    write_text(path, model_page(name, model, effects=effects))
     print_status(f"Wrote {path}")
 
 
