@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 
 import numpy as np
@@ -252,3 +253,11 @@ def test_explain_prints_a_linear_regression_in_the_columns_units():
     woodgrain("fit", "t.csv", "--model", "m", "--method", "linear")
     printed = woodgrain("explain", "--model", "m", "--digits", 4).stdout
     assert printed.endswith("The prediction is\n12 * area - 3.5 * age + 200\n")
+
+
+@pytest.mark.parametrize("command", ["predict demo:iris --model m", "hardness demo:iris"])
+def test_standard_output_needs_no_folder_to_write_in(command, monkeypatch):
+    woodgrain("fit", "demo:iris", "--model", "m", "--method", "logistic")
+    monkeypatch.setattr("os.access", lambda _, mode, **__: mode != os.W_OK)
+    result = woodgrain(*command.split(), "--out", "-")
+    assert len(result.stdout.splitlines()) == 151 and "Wrote" not in result.stderr

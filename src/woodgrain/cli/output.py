@@ -73,10 +73,15 @@ def check_output(path: PathLike | None, *inputs: PathLike | None) -> None:
         raise InputError(f"Cannot write {path}: permission denied.")
 
 
+def output_file(out: Path | None) -> Path | None:
+    """The file that --out names. "-" names none, but standard output."""
+    return None if str(out) == "-" else out
+
+
 @contextmanager
 def destination(path: PathLike | None) -> Iterator[BinaryIO]:
-    """The file `path`, written whole or not at all; or standard output, for None or "-"."""
-    if path is None or os.fspath(path) == "-":
+    """The file `path`, written whole or not at all; or standard output, for None."""
+    if path is None:
         yield sys.stdout.buffer
     else:
         with replacing(path) as stream:

@@ -8,7 +8,15 @@ from typer import Option
 from woodgrain._base.text import write_csv
 from woodgrain._base.words import counted
 from woodgrain.cli.options import Jobs, LabelledFile, MaxRows, Scale, Seed
-from woodgrain.cli.output import check_output, destination, print_notes, print_status, show, stdout
+from woodgrain.cli.output import (
+    check_output,
+    destination,
+    output_file,
+    print_notes,
+    print_status,
+    show,
+    stdout,
+)
 
 
 def hardness(
@@ -35,6 +43,8 @@ def hardness(
     from woodgrain.data.problem import as_problem
     from woodgrain.report.hardness import hardness_summary, target_summary
 
+    piped = not stdout.is_terminal if out is None else output_file(out) is None
+    out = output_file(out)
     check_output(out, table.path)
     data = table.read()
     frame = rows.hardness(
@@ -49,7 +59,6 @@ def hardness(
         n_jobs=jobs,
     )
     print_notes(frame.attrs["notes"])
-    piped = not stdout.is_terminal if out is None else str(out) == "-"
     if piped or out is not None:
         with destination(out) as stream:
             write_csv([frame.reset_index(names="row")], stream)

@@ -7,7 +7,7 @@ from typer import Option
 
 from woodgrain._base.words import counted
 from woodgrain.cli.options import Jobs, ModelFile, Scheduler, TableFile
-from woodgrain.cli.output import check_output, destination, print_status
+from woodgrain.cli.output import check_output, destination, output_file, print_status
 from woodgrain.cli.startup import quick_imports
 
 
@@ -33,6 +33,7 @@ def predict(
     scheduler: Scheduler = None,
 ) -> None:
     """Predict each row of a table of any length with a saved model, as CSV."""
+    out = output_file(out)
     check_output(out, table.path, model)
     with quick_imports():
         from woodgrain.serving.predicting import Scorer
