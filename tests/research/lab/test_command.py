@@ -75,3 +75,7 @@ def test_sizes_must_be_whole_numbers():
     done = lab("--method", "histogram", "--sizes", "100,lots")
     assert done.exit_code == 2
     assert "'lots'" in done.stderr
+
+
+def test_the_noise_is_named_as_it_was_given():
+    assert "with 2.5% label noise" in lab("--method", "histogram", "--noise", 0.025).stdout

@@ -28,7 +28,7 @@ def lab_summary(lab: Consistency) -> RenderableType:
 
 
 def subject(lab: Consistency) -> str:
-    return lab.distribution + (f" with {percent(lab.noise, 0)} label noise" if lab.noise else "")
+    return lab.distribution + (f" with {100 * lab.noise:g}% label noise" if lab.noise else "")
 
 
 def about(method: str) -> str:
