@@ -1,0 +1,39 @@
+"""Model files of version 2 still open, and give the answers of the models that were saved.
+
+The files hold small models of a synthetic table, with every stored form and encoding step among
+them. They stand for users' files, so never write them again: a new format gets a new folder.
+"""
+
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import woodgrain as wg
+from woodgrain.store.archive import read_header
+
+FOLDER = Path(__file__).parent / "version_2"
+# For each model, what each of its methods returned for rows.csv.
+ANSWERS = json.loads((FOLDER / "answers.json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_file_gives_its_answers_and_can_be_saved_again(name, tmp_path):
+    with zipfile.ZipFile(FOLDER / f"{name}.wg") as archive:
+        assert read_header(archive)["format_version"] == 2
+    loaded = wg.load(FOLDER / f"{name}.wg")
+    wg.save(loaded, tmp_path / "again.wg")
+    rows = pd.read_csv(FOLDER / "rows.csv", parse_dates=["day"])[loaded.feature_names_in_]
+    for model in (loaded, wg.load(tmp_path / "again.wg")):
+        for method, expected in ANSWERS[name].items():
+            assert getattr(model, method)(rows) == pytest.approx(np.array(expected), abs=1e-8)
+
+
+def test_a_file_from_the_command_keeps_its_expected_scores():
+    rows = pd.read_csv(FOLDER / "rows.csv", parse_dates=["day"])
+    found = wg.evaluate(wg.load(FOLDER / "threshold.wg"), rows, ["yes", "no"] * 4)
+    assert (found.positive, found.expected.held_out) == ("yes", "Out of bag")
+    assert found.expected.scores["roc_auc"] == pytest.approx(0.76221198)
