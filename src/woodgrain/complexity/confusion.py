@@ -8,6 +8,8 @@ import pandas as pd
 from woodgrain.complexity.separating import separating_columns
 from woodgrain.data.problem import Problem
 
+_MOST_PAIRS = 3
+
 
 class ConfusedPair(NamedTuple):
     class_a: object
@@ -16,13 +18,13 @@ class ConfusedPair(NamedTuple):
     columns: pd.DataFrame  # as from `separating_columns`
 
 
-def confused_pairs(problem: Problem, frame: pd.DataFrame, most: int = 3) -> list[ConfusedPair]:
-    """The `most` pairs most often taken for each other. `frame` has a row per row of `problem`."""
+def confused_pairs(problem: Problem, frame: pd.DataFrame) -> list[ConfusedPair]:
+    """The pairs most often taken for each other. `frame` has a row per row of `problem`."""
     likeliest = pd.Index(problem.classes).get_indexer(frame["likeliest"])
     swaps = np.sort([problem.labels, likeliest], axis=0)[:, problem.labels != likeliest]
     pairs, counts = np.unique(swaps.T, axis=0, return_counts=True)
     shares = counts / problem.counts[pairs].sum(axis=1)
-    worst = np.argsort(-shares, kind="stable")[:most]
+    worst = np.argsort(-shares, kind="stable")[:_MOST_PAIRS]
     return [
         ConfusedPair(
             problem.classes[a], problem.classes[b], float(share), separating_columns(problem, a, b)

@@ -28,7 +28,18 @@ from woodgrain.data.matching import Matcher
 from woodgrain.data.scaling import SCALES as SCALES
 from woodgrain.data.scaling import Scaling
 from woodgrain.data.schema import GAP, Schema
-from woodgrain.data.steps import Calendar, Inputs, Lookup, Number, OneHot, Ordinal, Step, Sum, Sums
+from woodgrain.data.steps import (
+    Calendar,
+    Inputs,
+    Lookup,
+    Number,
+    OneHot,
+    Ordinal,
+    Step,
+    Sum,
+    Sums,
+    first_sources,
+)
 from woodgrain.reading.notation import Notation
 
 FEW_VALUES = 32
@@ -92,7 +103,7 @@ class Encoder:
             columns.numbered,
             columns.zones,
         )
-        sources = [step.sources[0] for step in steps for _ in range(step.width)]
+        sources = first_sources(steps)
         encoder = cls(schema, tuple(steps), offset[sources], unit[sources])
         if "date" in types and (parts := _varying_parts(columns)):
             scaling = Scaling.learn(np.column_stack([*parts.values()]), [], scale, weights)
@@ -105,7 +116,7 @@ class Encoder:
         """These steps too. `scaling` has an entry for each of their columns, if they are scaled."""
         steps, added = (*self.steps, *more), sum(step.width for step in more)
         offset, unit = (np.zeros(added), np.ones(added)) if scaling is None else scaling[1:]
-        sources = [step.sources[0] for step in steps for _ in range(step.width)]
+        sources = first_sources(steps)
         order = np.argsort(sources, kind="stable")
         return Encoder(
             self.schema,
@@ -150,7 +161,7 @@ class Encoder:
     @cached_property
     def sources(self) -> Ints:
         """The first source of each encoded column."""
-        return np.array([step.sources[0] for step in self.step_of], dtype=np.int64)
+        return np.array(first_sources(self.steps), dtype=np.int64)
 
     @cached_property
     def starts(self) -> Ints:

@@ -288,6 +288,11 @@ STEPS: dict[str, type[Step]] = {
 }
 
 
+def first_sources(steps: Sequence[Step]) -> list[int]:
+    """For each column that these steps make, the first input column that it comes from."""
+    return [step.sources[0] for step in steps for _ in range(step.width)]
+
+
 def quoted(name: str) -> str:
     """A column's name, in backticks unless it is one plain word."""
     return name if name.isidentifier() else f"`{repr(name)[1:-1]}`"

@@ -11,7 +11,7 @@ from woodgrain.data.cells import TYPES
 from woodgrain.data.dates import DAY, Zone
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.schema import Schema
-from woodgrain.data.steps import STEPS, Number, OneHot, Step
+from woodgrain.data.steps import STEPS, Number, OneHot, Step, first_sources
 from woodgrain.data.summary import EDGES, Summary
 from woodgrain.store.checks import checked_array, checked_texts, require
 from woodgrain.store.fields import Fields, Stored, dump_part, form, read_part
@@ -124,7 +124,7 @@ def _from_version_1(stored: Stored) -> Stored:
         for j, known in enumerate(levels)
         if known != []
     ]
-    sources = [step.sources[0] for step in steps for _ in range(step.width)]
+    sources = first_sources(steps)
     numeric = [known is None for known in levels]
     return stored | {
         "types": ["number" if v is None else "category" if v else "unused" for v in levels],

@@ -136,6 +136,11 @@ class Trees:
         by_class = self.arrays.counts if self.sparse_counts is None else self.sparse_counts
         return self.n_summed or by_class.shape[1]
 
+    @property
+    def output_of_tree(self) -> Ints:
+        """The output that each tree adds to. All are 0 unless the trees are a booster's."""
+        return np.zeros(len(self), np.int64) if self.outputs is None else self.outputs
+
     @cached_property
     def weights(self) -> Floats:
         """The training weight that reached each node."""
@@ -281,7 +286,7 @@ class Trees:
         forest = self.arrays
         if starts is not None:
             forest = forest._replace(starts=forest.starts[starts])
-        outputs = np.zeros(len(self), np.int64) if self.outputs is None else self.outputs
+        outputs = self.output_of_tree
         shape = (len(self) if votes is _NO_VOTES else 1, len(X))
         leaves = np.full(shape, predictor.NO_LEAF, np.uint32)
         if bagging is None and len(X) < _FEW_ROWS:

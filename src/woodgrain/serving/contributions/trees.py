@@ -93,7 +93,7 @@ class TreeCredit:
         survey_trees(trees.arrays, trees.weights, self._players, values, scratch, shapes)
         depths, players = shapes.T
         exact = players >= 0
-        outputs = np.zeros(len(trees), np.int64) if trees.outputs is None else trees.outputs
+        outputs = trees.output_of_tree
         points = np.where(exact, (players + 1) // 2, -1)
         return _Batch(trees, values, outputs, int(depths[exact].max(initial=0)), points)
 

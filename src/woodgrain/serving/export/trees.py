@@ -115,7 +115,7 @@ def _by_operator(graph: Graph, trees: Trees, cuts: _Cuts, X: Value) -> Value:
         nodes_trueleafs=is_leaf[low].astype(int).tolist(),
         nodes_falsenodeids=numbers[high].tolist(),
         nodes_falseleafs=is_leaf[high].astype(int).tolist(),
-        leaf_targetids=_outputs(trees)[trees.tree_of_node[is_leaf]].tolist(),
+        leaf_targetids=trees.output_of_tree[trees.tree_of_node[is_leaf]].tolist(),
         leaf_weights=trees.values[is_leaf, 0],
     )
 
@@ -142,8 +142,4 @@ def _by_loop(graph: Graph, trees: Trees, cuts: _Cuts, X: Value) -> Value:
     values = graph("Gather", trees.values, leaves)
     if not trees.n_summed:
         return values.sum(1)
-    return values.reshape(0, -1) @ np.eye(trees.n_outputs)[_outputs(trees)]
-
-
-def _outputs(trees: Trees) -> Ints:
-    return np.zeros(len(trees), np.int64) if trees.outputs is None else trees.outputs
+    return values.reshape(0, -1) @ np.eye(trees.n_outputs)[trees.output_of_tree]
