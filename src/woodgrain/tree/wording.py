@@ -176,7 +176,8 @@ class Wording:
     def linear(self, weights: Floats, intercept: float) -> str:
         """A linear function of the scaled columns, in the columns' own units."""
         own = weights / self.encoder.coded_unit
-        return self.less(self.sum(own, self.terms), own @ self.encoder.coded_offset - intercept)
+        shift = float(own @ self.encoder.coded_offset)
+        return self.less(self.sum(own, self.terms), shift - intercept)
 
     def less(self, term: str, value: float) -> str:
         return f"{term} {'+' if value < 0 else '-'} {self.number(abs(value))}"
