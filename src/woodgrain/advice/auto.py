@@ -62,12 +62,12 @@ class AutoForest(TableEstimator):
         with one_blas_thread, without_intervals():
             names = tracked("Fitting candidates", models, len(models))
             self.held_out_ = {name: fitter.fit(models[name]) for name in names}
-            shares = self._settle(data, seed)
+            shares = self._settle(data, seed, time is not None)
             for (name, model), share in zip(models.items(), shares, strict=True):
                 trees = chosen.candidates[name].get("n_estimators", self.n_estimators)
                 if trees < self.n_estimators and share >= _EARNS_TREES:
                     self.held_out_[name] = fitter.grow(model, self.n_estimators)
-                    shares = self._settle(data, seed)
+                    shares = self._settle(data, seed, time is not None)
             held = np.stack([*self.held_out_.values()])
             mixed = self._mixture.apply(held) if self._mixture else np.tensordot(shares, held, 1)
         self._note_held_out(data, mixed, seed)
@@ -122,7 +122,7 @@ class AutoForest(TableEstimator):
             **{n: getattr(self, n) for n in shared if hasattr(self, n)} | params
         )
 
-    def _settle(self, data: Training, seed: int) -> Floats:
+    def _settle(self, data: Training, seed: int, timed: bool) -> Floats:
         """Set `errors_` and the rule of mixing. Returns each candidate's share."""
         held = np.stack([*self.held_out_.values()])[:, data.rows]
         tested = ~np.isnan(held).reshape(*held.shape[:2], -1).any(axis=(0, 2))
@@ -132,7 +132,7 @@ class AutoForest(TableEstimator):
         held, y, weights = held[:, tested], data.y[tested], data.weights[tested]
         self.errors_ = dict(zip(self.held_out_, self._errors(held, y, weights), strict=True))
         if self.combine == "blend":
-            self._mixture = Mixture.learn(held, y, weights)
+            self._mixture = Mixture.learn(held, y, weights, intercept=not timed)
             return self._mixture.shares
         if not data.classes:
             return np.eye(len(held))[np.argmin([*self.errors_.values()])]

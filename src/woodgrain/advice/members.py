@@ -9,7 +9,7 @@ import numpy as np
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.seeds import generator
 from woodgrain._base.words import counted
-from woodgrain.advice.candidates import BOOSTER, FOREST, MOST_CLASSES_TO_BOOST
+from woodgrain.advice.candidates import BOOSTER, FOREST, LINEAR, MOST_CLASSES_TO_BOOST, method_name
 from woodgrain.data.encoder import MOST_VALUES
 from woodgrain.data.estimator import Training
 from woodgrain.ensemble.boosted.forest import BoostedForest, inner_splits
@@ -60,7 +60,7 @@ def plan(data: Training, n_estimators: int) -> Plan:
     width = sum(min(len(levels or [0]), MOST_VALUES) for levels in data.columns.levels)
     narrow = width * max(classes, 2) <= _MOST_LINEAR_TERMS and rows * width <= _MOST_LINEAR_CELLS
     if rows <= _SMALL or narrow:
-        candidates["logistic" if classes else "linear"] = {}
+        candidates[method_name(LINEAR, "classification" if classes else "regression")] = {}
     return Plan(candidates, reason)
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.words import listed
-from woodgrain.advice.candidates import BOOSTER, FOREST
+from woodgrain.advice.candidates import BOOSTER, FOREST, LINEAR, method_name
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.ensemble.mixture import Mixture
 from woodgrain.evaluation.estimators import bind
@@ -39,7 +39,7 @@ class Leaderboard(NamedTuple):
 
 def leaderboard(experiment: Experiment) -> Leaderboard:
     problem, score = experiment.problem, experiment.score
-    methods = ["logistic" if problem.classes.size else "linear", FOREST, BOOSTER]  # simplest first
+    methods = [method_name(LINEAR, problem.task), FOREST, BOOSTER]  # simplest first
     members = _candidates(experiment)
     outputs = {name: members[name] for name in methods if name in members}
     sizes = *problem.columns.shape, len(problem.classes)
@@ -106,11 +106,14 @@ def _candidates(experiment: Experiment) -> dict[str, Floats]:
 
 
 def _mixed(experiment: Experiment, members: Floats, rows: Ints, folds: Ints) -> Floats:
-    """The mixture of `auto`, learnt for each fold from the other folds."""
+    """The mixture of `auto`, learnt for each fold from the other folds, or the earlier ones."""
     mixed, held = members.mean(axis=0), experiment.held_out(rows, members[0])
-    for own in (folds == k for k in np.unique(folds) if folds.any() and len(members) > 1):
-        mixture = Mixture.learn(members[:, ~own], held.y[~own], held.weights[~own])
-        mixed[own] = mixture.apply(members[:, own])
+    shuffled = experiment.time is None
+    for k in np.unique(folds):
+        own, known = folds == k, folds != k if shuffled else folds < k
+        if known.any() and len(members) > 1:
+            mixture = Mixture.learn(members[:, known], held.y[known], held.weights[known], shuffled)
+            mixed[own] = mixture.apply(members[:, own])
     return mixed
 
 

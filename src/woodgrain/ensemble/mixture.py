@@ -31,8 +31,12 @@ class Mixture:
     floors: Floats  # one for each member, and 0 for numbers
 
     @classmethod
-    def learn(cls, held: Floats, y: Array, weights: Floats) -> "Mixture":
-        """From held-out answers: members × rows × classes, or members × rows for numbers."""
+    def learn(cls, held: Floats, y: Array, weights: Floats, intercept: bool = True) -> "Mixture":
+        """From held-out answers: members × rows × classes, or members × rows for numbers.
+
+        Answers for later rows call for no `intercept`. It would learn how far the target has
+        drifted from each fold's training rows, which no model could have known at the time.
+        """
         rows = np.arange(len(y))
         if held[0].size > _MOST_CELLS:  # the first row of each class stays among them
             firsts = np.unique(y, return_index=True)[1] if held.ndim == 3 else rows[:1]
@@ -41,7 +45,7 @@ class Mixture:
         held, y, weights = held[:, rows], y[rows], weights[rows] / weights[rows].mean()
         kept = np.arange(len(held))
         while True:
-            found = learn(held[kept], y, weights)
+            found = learn(held[kept], y, weights, intercept)
             enough = found.shares >= min(_LEAST_SHARE, found.shares.max())
             if enough.all():
                 coefficients, floors = np.zeros((2, len(held)))
@@ -68,12 +72,14 @@ class Mixture:
         return odds / odds.sum(axis=1, keepdims=True)
 
 
-def _of_classes(held: Floats, y: Ints, weights: Floats) -> Mixture:
+def _of_classes(held: Floats, y: Ints, weights: Floats, intercept: bool) -> Mixture:
     """The least penalised log loss. With no coefficients, it would answer the classes' shares."""
     members, rows = held.shape[:2]
     # A class may have rows to learn from, and none among those held out.
     mass = np.bincount(y, weights, held.shape[2])
     present = np.flatnonzero((mass > 0) | held.any(axis=(0, 1)))
+    if not intercept:
+        mass = rows * held.mean(axis=(0, 1))
     prior = np.log((mass[present] + 0.1) / rows)[:, None]
     held, truth = held[:, :, present], y == present[:, None]
     voted = (held == 0).any(axis=(1, 2))
@@ -96,7 +102,7 @@ def _of_classes(held: Floats, y: Ints, weights: Floats) -> Mixture:
         return scale * loss, scale * np.append(slopes, misses.sum(axis=1) + 2 * biased * bias)
 
     start = np.append(np.full(members, 1 / members), np.zeros(len(present)))
-    bounds = [(1e-9, None)] * members + [(None, None)] * len(present)
+    bounds = [(1e-9, None)] * members + [(None, None) if intercept else (0, 0)] * len(present)
     best = scipy.optimize.minimize(
         objective, start, jac=True, bounds=bounds, options={"ftol": 1e-7}
     ).x
@@ -105,18 +111,22 @@ def _of_classes(held: Floats, y: Ints, weights: Floats) -> Mixture:
     return Mixture(best[:members], bias, floors)
 
 
-def _of_numbers(held: Floats, y: Floats, weights: Floats) -> Mixture:
-    """Penalised non-negative least squares, about the means."""
+def _of_numbers(held: Floats, y: Floats, weights: Floats, intercept: bool) -> Mixture:
+    """Penalised non-negative least squares, about the means. With no intercept, they sum to 1."""
     members = len(held)
     means, mean = np.average(held, axis=1, weights=weights), np.average(y, weights=weights)
+    if not intercept:
+        means[:] = mean
     unit = np.abs(y - mean).max() or 1.0
     A, b = np.sqrt(weights) * (held - means[:, None]) / unit, np.sqrt(weights) * (y - mean) / unit
     noise = max(np.sqrt(((A - b) ** 2).mean(axis=1).min()), 1e-9)
     uneven = noise * np.sqrt(2 * _UNEVEN_FOR_NUMBERS) * (np.eye(members) - 1 / members)
-    whole = noise * np.sqrt(2 * _SHARPENED)
+    whole = noise * np.sqrt(2 * _SHARPENED) if intercept else 100 * np.sqrt(len(y))
     coefficients, _ = scipy.optimize.nnls(
         np.vstack([A.T, uneven, np.full(members, whole)]),
         np.concatenate([b, np.zeros(members), [whole]]),
     )
     coefficients = np.maximum(coefficients, 1e-9)
+    if not intercept:
+        return Mixture(coefficients / coefficients.sum(), np.zeros(1), np.zeros(members))
     return Mixture(coefficients, np.array([mean - coefficients @ means]), np.zeros(members))

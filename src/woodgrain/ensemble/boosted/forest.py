@@ -88,7 +88,7 @@ class BoostedForest(TreeModel):
         raise NotImplementedError
 
     def _learn_from_held_out(
-        self, features: Features, rows: Ints, answers: Floats, seed: int
+        self, features: Features, rows: Ints, answers: Floats, seed: int, timed: bool
     ) -> None:
         raise NotImplementedError
 
@@ -129,7 +129,7 @@ class BoostedForest(TreeModel):
         self._import(boosters)
         tested = np.concatenate([test for _, test in splits])[: None if held_out else 0]
         answers = loss.answers(np.concatenate(stop.predicted))
-        self._learn_from_held_out(features, tested, answers[: len(tested)], seed)
+        self._learn_from_held_out(features, tested, answers[: len(tested)], seed, time is not None)
 
     def _import(self, boosters: Sequence[Booster]) -> None:
         made = dict.fromkeys(step for booster in boosters for step in booster.steps)
@@ -218,13 +218,13 @@ class BoostedForestClassifier(BoostedForest, TableClassifier):
         return Pilot.fit(features, loss, split, generator(seed, "pilot")), loss
 
     def _learn_from_held_out(
-        self, features: Features, rows: Ints, answers: Floats, seed: int
+        self, features: Features, rows: Ints, answers: Floats, seed: int, timed: bool
     ) -> None:
         data = features.data
         self.oob_decision_function_ = np.full((data.given, data.classes), np.nan)
         if len(rows):
             # Boosting grows too sure of itself, above all that a row is not of a rare class.
-            mixture = Mixture.learn(answers[None], data.y[rows], data.weights[rows])
+            mixture = Mixture.learn(answers[None], data.y[rows], data.weights[rows], not timed)
             self.oob_decision_function_[data.rows[rows]] = mixture.apply(answers[None])
             factor, trees = mixture.coefficients[0], self._trees
             self._trees = replace(trees, means=factor * trees.values[:, 0])
@@ -298,7 +298,7 @@ class BoostedForestRegressor(BoostedForest, IntervalRegressor):
         return pilot, loss
 
     def _learn_from_held_out(
-        self, features: Features, rows: Ints, answers: Floats, seed: int
+        self, features: Features, rows: Ints, answers: Floats, seed: int, timed: bool
     ) -> None:
         data = features.data
         self.oob_prediction_ = np.full(data.given, np.nan)
