@@ -13,6 +13,7 @@ from benchmarks.findings import context_of, is_found, read
 from woodgrain._base.results import plain
 from woodgrain.diagnosis.findings import duplicates, find_all, group, leak, outlier, time
 from woodgrain.diagnosis.findings.leak import _explained
+from woodgrain.evaluation.scores import SCORES
 
 TASKS = pytest.mark.parametrize("numeric", [False, True], ids=["classes", "numbers"])
 
@@ -95,6 +96,32 @@ def test_two_leaks_do_not_hide_each_other():
     assert set(finding.columns) == {"one", "other"}
 
 
+@TASKS
+def test_near_copies_of_a_strong_column_are_named_together(numeric):
+    X, y = table(numeric)
+    net = FAULTS["leak", "a number, with noise"](X, y, np.random.default_rng(0)).X["amount"]
+    net += np.random.default_rng(1).normal(0, 0.3, len(y)) * numeric
+    (finding,) = found(leak, X.assign(net=net, gross=1.2 * net), y)
+    assert (finding.severity, set(finding.columns)) == ("note", {"net", "gross"})
+
+
+def test_one_strong_cause_of_a_number_is_no_warning():
+    X, _ = table()
+    y = (X["a"] + np.random.default_rng(1).normal(0, 0.25, len(X))).to_numpy()
+    assert [finding.severity for finding in found(leak, X, y)] == ["note"]
+    assert [f.severity for f in found(leak, X[["a"]], 1 * (y > 10))] != ["warning"]
+
+
+def test_rows_that_the_users_time_keeps_together_get_no_warning():
+    X, y = table()
+    twice, day = (pd.concat([X, X], ignore_index=True), np.tile(y, 2)), np.arange(2 * len(y))
+    assert not found(duplicates, *twice, time=day % len(y))
+    assert found(duplicates, *twice, time=day)[0].severity == "warning"
+    visits = FAULTS["group", "20 visits, numbered"](X, y, np.random.default_rng(0))
+    assert not found(group, visits.X, visits.y, time=visits.X["person"].to_numpy())
+    assert found(group, visits.X, visits.y, time=np.arange(len(visits.y)))
+
+
 def test_a_value_that_only_one_class_has_is_a_leak():
     X, y = table(rows=2000, noise=3)
     refund = np.where((y == 1) & (np.arange(len(y)) % 3 == 0), X["c"], 0)
@@ -120,7 +147,7 @@ def test_what_the_user_has_named_is_not_found_again():
     assert not found(group, visits.X, visits.y, groups=visits.X["person"].cat.codes.to_numpy())
     drifting = FAULTS["time", "by degrees, dated"](X, y, np.random.default_rng(0))
     assert "--time opened" in found(time, drifting.X, drifting.y)[0].action
-    assert not found(time, drifting.X, drifting.y, timed=True)
+    assert not found(time, drifting.X, drifting.y, time=np.arange(len(y)))
 
 
 @TASKS
@@ -151,6 +178,8 @@ def test_odd_targets_that_decide_the_score_are_a_warning():
     (finding,) = found(outlier, X, np.where(np.arange(len(y)) < 4, -999.0, y))
     assert (finding.severity, finding.rows) == ("warning", (0, 1, 2, 3))
     assert "the target has −999 in 4 rows" in finding.message
+    odd = np.where(np.arange(len(y)) < 4, -999.0, y)
+    assert found(outlier, X, odd, score=SCORES["mae"])[0].severity == "note"
 
 
 @pytest.mark.parametrize("rows", [2, 5, 19, 70])

@@ -10,8 +10,9 @@ from scipy.special import ndtr, softmax
 import woodgrain as wg
 from woodgrain.data.problem import as_problem
 from woodgrain.diagnosis import leaderboard as module
-from woodgrain.diagnosis.ceiling import conflicts
+from woodgrain.diagnosis.ceiling import Conflicts, ceiling, conflicts
 from woodgrain.diagnosis.experiment import Experiment
+from woodgrain.diagnosis.modelling import Modelling
 from woodgrain.evaluation.scores import SCORES
 
 SHIFT, RARE = 1.4, 0.08
@@ -71,6 +72,43 @@ def test_a_numeric_target_with_time():
     assert (found.verdict.difficulty, found.importances["column"][0]) == ("moderate", "a")
     record = json.loads(found.to_json(), parse_constant=pytest.fail)
     assert record["ceiling"] is record["comparison"] is record["verdict"]["error"] is None
+
+
+def step_in_time(rows=600):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(rows, 2))
+    return X, X[:, 0] + random.normal(size=rows) + 6 * (np.arange(rows) >= rows / 2)
+
+
+def test_with_time_no_mixture_learns_a_drift_from_later_rows():
+    X, y = step_in_time()
+    time = np.arange(len(y))
+    scores = Modelling.of(X, y, time=time).board.table.set_index("method")["score"]
+    assert scores["auto"] > 0.95 * scores.drop("auto").min()
+    model = wg.AutoForestRegressor(random_state=0).fit(X, y, time=time)
+    assert np.nanmean(y - model.oob_prediction_) > 3
+    assert model.predict(X).mean() == pytest.approx(y.mean(), abs=0.3)
+
+
+def test_with_time_the_boosters_calibration_learns_no_drift():
+    X, y = step_in_time()
+    model = wg.BoostedForestClassifier(random_state=0).fit(X, y > 1, time=np.arange(len(y)))
+    assert np.nanmean(model.oob_decision_function_[:, 1]) < 0.7  # every later row is positive
+
+
+def test_where_the_later_rows_cannot_be_scored_nothing_is_trusted():
+    X, y = step_in_time(200)
+    text = " ".join(repr(wg.analyze(X, y > 1, time=np.arange(len(y)))).split())
+    assert "Can I trust this? No." in text and "too few rows to tell what more" not in text
+
+
+def test_the_ceiling_is_not_below_the_error_that_conflicts_force():
+    X, y = step_in_time()
+    models = Modelling.of(X, y - 6 * (np.arange(len(y)) >= len(y) / 2) > 0)
+    parts = models.board.best, models.evaluation, models.curve
+    (low, high), _ = ceiling(*parts, Conflicts(0, 0.0, False))
+    (raised, _), _ = ceiling(*parts, Conflicts(500, high, True))
+    assert low < high - 0.05 < raised < high
 
 
 def test_with_no_pattern_the_outlook_and_the_ceiling_say_that_they_do_not_know():

@@ -9,10 +9,11 @@ from itertools import product
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from woodgrain._base.arrays import Bools, Floats, Ints
+from woodgrain._base.arrays import Array, Bools, Floats, Ints
 
 _SMALLEST_CLASS = 5  # rows: a smaller class looks mislabelled as a whole
 _LEAST_PROBABILITY = 1e-3  # no model is surer than this of a class's absence
+_POWERS = (1.0, 1.25, 1.5)
 _CLEAR = 0.4  # the R² of the probabilities, under which overlap can pass for flips
 _BANDS = (0, 1 / 8, 1 / 2)  # of the rows without a label, from the one least likely to have it
 # The priors of `_flip_rates`. The values of a grid are equally likely.
@@ -27,6 +28,15 @@ _ROWS_A_BAND = 100  # of like predictions, whose errors show what is usual
 _FAR = 6.0  # times the usual error, which is over four standard deviations of a normal error
 
 
+def worst_first(y: Array, output: Floats) -> Ints:
+    """The positions of the suspects, given each row's probabilities or predicted number."""
+    if output.ndim == 2:
+        suspicion, suspect = suspect_labels(y, output)
+    else:
+        suspicion, suspect = suspect_targets(y, output, usual_errors(y, output))
+    return np.flatnonzero(suspect)[np.argsort(-suspicion[suspect], kind="stable")]
+
+
 def suspect_labels(labels: Ints, proba: Floats) -> tuple[Floats, Bools]:
     """Judge each label by how much of its probability wrong labels would explain.
 
@@ -37,11 +47,12 @@ def suspect_labels(labels: Ints, proba: Floats) -> tuple[Floats, Bools]:
     Where the probabilities say little, overlap is the likelier cause, and t is lowered.
     """
     counts = np.bincount(labels, minlength=proba.shape[1])
-    own, least = proba[np.arange(len(labels)), labels], _LEAST_PROBABILITY / len(counts)
+    rows, least = np.arange(len(labels)), _LEAST_PROBABILITY / len(counts)
+    own, sharp = proba[rows, labels], _sharpened(labels, proba)[rows, labels]
     by_chance = counts @ counts / len(labels) ** 2
     r2 = (own.mean() - by_chance) / max(1 - by_chance, least)
     rates = _flip_rates(labels, proba, counts) * np.sqrt(np.clip(r2 / _CLEAR, 0.01, 1))
-    odds = 2 * (1 - own) * rates[labels] / (own + least)
+    odds = 2 * (1 - sharp) * rates[labels] / (sharp + least)
     # Wrong labels vouch for each other a little. In a class whose other rows are all but certain,
     # a low probability is telling even so.
     low = np.array([np.quantile(own[labels == c], 0.1) if n else 0 for c, n in enumerate(counts)])
@@ -50,6 +61,20 @@ def suspect_labels(labels: Ints, proba: Floats) -> tuple[Floats, Bools]:
     suspicion = odds / (1 + odds)
     outvoted = proba.argmax(axis=1) != labels
     return suspicion, (suspicion > 0.5) & outvoted & (counts[labels] >= _SMALLEST_CLASS)
+
+
+def _sharpened(labels: Ints, proba: Floats) -> Floats:
+    """Forests are often less sure than they could be, so take the power that fits best."""
+
+    def raised(power: float) -> Floats:
+        weights = proba**power
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    def likelihood(power: float) -> float:
+        own = raised(power)[np.arange(len(labels)), labels]
+        return float(np.log(own + _WRONG_SHARES[0] / proba.shape[1]).sum())
+
+    return raised(max(_POWERS, key=likelihood))
 
 
 def _flip_rates(labels: Ints, proba: Floats, counts: Ints) -> Floats:
@@ -68,7 +93,7 @@ def _flip_rates(labels: Ints, proba: Floats, counts: Ints) -> Floats:
         seen[label] = np.append(0, has_it.cumsum())[own]
     seen, sizes = np.diff(seen), np.diff(ends)  # labels × bands
 
-    alike = np.full(len(counts), 1 / max(np.count_nonzero(counts) - 1, 1))
+    alike = np.full(len(counts), 1 / max(int(np.count_nonzero(counts)) - 1, 1))
     by_share = np.maximum(shares, 1e-9) / max(1 - shares @ shares, 1e-9)
     forms = (alike, 1 - _BY_SHARE), (by_share, _BY_SHARE)
     by_band = np.array([(overlap / fade, overlap) for overlap in _OVERLAPS for fade in _FADES])

@@ -7,6 +7,7 @@ from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.errors import check_choice
 from woodgrain._base.pages import Paged
 from woodgrain._base.seeds import Seed
+from woodgrain._base.words import counted
 from woodgrain.advice.candidates import FOREST
 from woodgrain.complexity.copies import conflict_note
 from woodgrain.data.encoder import SCALES
@@ -24,9 +25,13 @@ from woodgrain.evaluation.intervals import NORMAL_MARGIN, margin
 from woodgrain.evaluation.scores import SCORES, Estimate
 from woodgrain.reading.leaks import leaking_columns
 
+_FEW_IN_A_CLASS = 20
+
 
 class Analysis(AnalysisResult, Paged):
     """How hard a problem is, why, and which model suits it. In a notebook it shows as a page."""
+
+    __doc__ = f"{__doc__}\n\n    {AnalysisResult.__doc__}"
 
     _folder = "analysis"
 
@@ -91,10 +96,10 @@ def analyze(
     parts = complexity(models, scale)
 
     ahead, why_no_outlook = outlook(curve, evaluation)
-    bounds, why_no_ceiling = ceiling(board.best, evaluation, curve)
+    conflicting = conflicts(problem, _error(board, None)[0]) if problem.classes.size else None
+    bounds, why_no_ceiling = ceiling(board.best, evaluation, curve, conflicting)
     reasons = {"outlook": why_no_outlook, "ceiling": why_no_ceiling}
     undefined = {name: reason for name, reason in reasons.items() if reason}
-    clashes = conflicts(problem, _error(board, None)[0]) if problem.classes.size else None
     # A smaller sample would repeat the measures' notes with other counts.
     same = parts.comparison is not None and parts.comparison.rows == parts.profile.rows
     comparison = parts.comparison if same else None
@@ -104,11 +109,11 @@ def analyze(
         *(note for part in (parts.advice, comparison) if part for note in part.notes),
         *board.notes,
         *_notes(experiment, parts),
-        *undefined.values(),
+        *(why for name, why in undefined.items() if name != "ceiling" or problem.classes.size),
     ]
-    if clashes:  # its note sets the count against the error, which the measures' cannot
+    if conflicting:  # its note sets the count against the error, which the measures' cannot
         count = conflict_note(parts.profile.conflicting_rows or 0, problem.task)
-        notes = [note for note in (*notes, clashes.note) if note and note != count]
+        notes = [note for note in (*notes, conflicting.note) if note and note != count]
     measured = _measured_error(experiment, board, curve, parts)
     return Analysis(
         task=problem.task,
@@ -120,7 +125,7 @@ def analyze(
         curve_method=curve.method,
         outlook=ahead,
         ceiling=bounds,
-        conflicts=clashes,
+        conflicts=conflicting,
         importances=importances,
         **vars(parts),
         leaking_columns=_leaking_columns(problem),
@@ -153,7 +158,8 @@ def _measured_error(
     error, influence = _error(
         board, parts.advice.method if parts.advice.method in board.entries else FOREST
     )
-    return MeasuredError(error, margin(influence) / NORMAL_MARGIN, rows, slope)
+    half = margin(influence, experiment.clusters_of(board.best.rows))
+    return MeasuredError(error, half / NORMAL_MARGIN, rows, slope)
 
 
 def _leaking_columns(problem: Problem) -> tuple[str, ...]:
@@ -191,6 +197,17 @@ def _notes(experiment: Experiment, parts: Complexity) -> list[str]:
         notes.append(
             "For the balanced error, each row is given the class that is likeliest for its size. "
             'To get such answers, fit with --balance (class_weight="balanced").'
+        )
+        if (fewest := int(problem.counts.min())) < _FEW_IN_A_CLASS:
+            notes.append(
+                f"Class {str(problem.classes[problem.counts.argmin()])!r} has only "
+                f"{counted(fewest, 'row')}, yet counts as much as any other in the balanced error. "
+                "For a steadier score, choose error or log_loss as the scoring (--scoring)."
+            )
+    if experiment.score.name == "mae":
+        notes.append(
+            "The models predict means, while the least MAE calls for medians. On a skewed target, "
+            "a better MAE than theirs can be had."
         )
     if len(problem.columns.names) > MOST_COLUMNS:
         notes.append(f"Importances are for the {MOST_COLUMNS} columns that the model uses most.")

@@ -13,7 +13,7 @@ from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.outlook import LearningCurve, beats_baseline
 from woodgrain.evaluation.evaluate import Evaluation
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.intervals import interval
+from woodgrain.evaluation.intervals import NORMAL_MARGIN, interval
 from woodgrain.evaluation.scores import SCORES
 
 _FEWEST_ROWS, _FEWEST_A_CLASS = 300, 30
@@ -22,15 +22,16 @@ _NOTABLE = 0.25  # of the best model's error
 
 
 def ceiling(
-    best: HeldOut, evaluation: Evaluation, curve: LearningCurve
+    best: HeldOut, evaluation: Evaluation, curve: LearningCurve, conflicts: "Conflicts | None"
 ) -> tuple[tuple[float, float] | None, str | None]:
     """The bounds, or else None and the reason.
 
     No model's error is below the Bayes error, which gives the upper bound. The true probabilities'
     Brier score is the limit of the nearest-neighbour error, from which Cover and Hart's inequality
     gives the lower. That Brier score is estimated by following the best model's down its curve.
+    The error that conflicting rows force is a second lower bound.
     """
-    if not best.classes:
+    if conflicts is None:
         return None, "The ceiling is for wrong labels, so a numeric target has none."
     if len(best) < max(_FEWEST_ROWS, _FEWEST_A_CLASS * best.classes):
         return None, "There are too few rows to bound the least error that a model could reach."
@@ -46,7 +47,9 @@ def ceiling(
     slope = curve.slope(SCORES["brier"])
     brier = evaluation.intervals["brier"][0] * (2 if best.classes == 2 else 1)
     brier *= math.exp(-_DOUBLINGS * max(slope.value, 0))
-    return (min(cover_hart(brier, best.classes), high), high), None
+    forced = conflicts.least_error
+    forced -= NORMAL_MARGIN * math.sqrt(forced * (1 - forced) / len(curve.experiment.problem))
+    return (min(max(cover_hart(brier, best.classes), forced), high), high), None
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,9 @@ class Experiment:
             blocks[fold.test] = number
         return blocks
 
+    def clusters_of(self, rows: Ints) -> Ints | None:
+        return None if self.clusters is None else self.clusters[rows]
+
     def held_out(self, rows: Ints, output: Floats) -> HeldOut:
         """From the probabilities or the numbers that a model gave for these rows.
 

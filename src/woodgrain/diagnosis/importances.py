@@ -50,10 +50,7 @@ def permutation_importances(
                 output[own] = model.predict(table.take(own))
         return replace(experiment.held_out(rows, output), weights=weights)
 
-    score, clusters = (
-        experiment.score,
-        None if experiment.groups is None else experiment.groups[rows],
-    )
+    score, clusters = experiment.score, experiment.clusters_of(rows)
     whole = score.estimate(predictions(columns))
 
     def worsening(j: int) -> tuple[str, float, float, float]:

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from woodgrain._base.arrays import Ints
 from woodgrain._base.errors import check_limit
 from woodgrain._base.seeds import Seed, one_seed
 from woodgrain.complexity.hardness import row_names
-from woodgrain.complexity.suspects import suspect_labels, suspect_targets, usual_errors
+from woodgrain.complexity.suspects import worst_first
 from woodgrain.data.grouping import as_groups, as_time
 from woodgrain.data.problem import as_problem
 from woodgrain.diagnosis.experiment import Experiment
@@ -84,7 +83,7 @@ class Modelling:
             segments=self.evaluation.segments,
             names=self.names,
             groups=self.samples.groups,
-            timed=self.samples.time is not None,
+            time=self.samples.time,
             n_jobs=self.experiment.n_jobs,
         )
         return list(find_all(context))
@@ -93,10 +92,5 @@ class Modelling:
     def suspects(self) -> Ints:
         """The input's rows whose target the best model doubts, worst first."""
         held = self.board.best
-        if held.classes:
-            suspicion, suspect = suspect_labels(held.y, held.probabilities)
-        else:
-            usual = usual_errors(held.y, held.predicted)
-            suspicion, suspect = suspect_targets(held.y, held.predicted, usual)
-        worst = np.argsort(-suspicion, kind="stable")
-        return self.experiment.problem.rows[held.rows[worst[suspect[worst]]]]
+        worst = worst_first(held.y, held.probabilities if held.classes else held.predicted)
+        return self.experiment.problem.rows[held.rows[worst]]

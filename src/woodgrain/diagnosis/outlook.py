@@ -9,7 +9,7 @@ import pandas as pd
 
 from woodgrain._base.arrays import Ints
 from woodgrain._base.threads import spans
-from woodgrain.advice.candidates import BOOSTER, FOREST
+from woodgrain.advice.candidates import BOOSTER, FOREST, MIXTURE
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.diagnosis.leaderboard import Leaderboard
 from woodgrain.evaluation.estimators import bind
@@ -69,22 +69,21 @@ class LearningCurve:
         if not (before > 0 and doublings > 0 and after >= 0):
             return Slope(0.0, 0.0 if after == 0 else math.inf)
         after = max(after, before / 100)  # a perfect score has no logarithm
-        clusters = self.experiment.clusters
-        own = None if clusters is None else clusters[self.points[0].rows]
+        own = self.experiment.clusters_of(self.points[0].rows)
         half = margin(first.influence / before - last.influence / after, own)
         return Slope(math.log(before / after) / doublings, half / doublings)
 
 
 def learning_curve(experiment: Experiment, board: Leaderboard) -> LearningCurve:
-    """Of the better of the two forests, on as few folds as will test enough rows."""
-    method = next(name for name in board.table["method"] if name in _LIGHT)
-    if len(experiment.problem) < _FEWEST_TO_BOOST:
+    """Of the best single model, on as few folds as will test enough rows."""
+    method = next(name for name in board.table["method"] if name != MIXTURE)
+    if method == BOOSTER and len(experiment.problem) < _FEWEST_TO_BOOST:
         method = FOREST
     tested = np.cumsum([len(fold.test) for fold in experiment.folds[::-1]])
     folds = experiment.folds[::-1][: np.searchsorted(tested, _ENOUGH_TESTED) + 1]
     splits = growing_splits(experiment.problem, folds, experiment.groups)
     fits = cross_predict(
-        [bind(method, _LIGHT[method], experiment.problem)],
+        [bind(method, _LIGHT.get(method, method), experiment.problem)],
         splits,
         inspect=lambda model, *_: model,
         n_jobs=experiment.n_jobs,
@@ -112,7 +111,9 @@ def outlook(curve: LearningCurve, best: Evaluation) -> tuple[pd.DataFrame, str |
         score.loss(np.array(best.intervals[score.name])),
     )
     reason = None
-    if len(problem) < _FEWEST_ROWS or math.isinf(slope.margin):
+    if math.isnan(loss):
+        reason = f"The rows that could be tested do not define the {score.title}."
+    elif len(problem) < _FEWEST_ROWS or math.isinf(slope.margin):
         reason = "There are too few rows to tell what more would bring."
     elif not beats_baseline(best):
         reason = "No model has found a pattern yet, so there is no curve to follow to more rows."

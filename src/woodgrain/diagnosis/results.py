@@ -38,7 +38,7 @@ class AnalysisResult(Result):
         leaderboard: ``method, score, low, high, tied``, best first. `tied` is whether the
             corrected test cannot tell a method from the first.
         learning_curve: ``rows, score, low, high`` of a light version of `curve_method`.
-        curve_method: the better of the oblique and the boosted forest.
+        curve_method: the best method on the leaderboard other than `auto`.
         outlook: ``rows, score, low, high`` of the best model, at the rows given and at twice and
             four times as many.
         ceiling*: low and high bounds on the least error of any model; None if unknown.

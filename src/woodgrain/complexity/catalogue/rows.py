@@ -28,7 +28,8 @@ ROWS = (
         "Suspicion of a wrong label",
         "s / (1 + s), where s is the larger of 2f / p and 0.2q² / p. Here p is the probability of "
         "the row's label, f the part of p that flipped labels would explain, and q the lowest "
-        "decile of p in its class, or 0 if that is under 0.85.",
+        "decile of p in its class, or 0 if that is under 0.85. For 2f / p, the probabilities are "
+        "first sharpened to fit the labels.",
         source="after Liu and Tao (2016)",
     ),
     _smith("kDN", "Disagreeing neighbours", "The share of enemies among the k nearest rows."),

@@ -23,6 +23,7 @@ FOLDS = 3
 REFIT_ROWS = 9000
 FEWEST_ROWS = 60  # for a comparison of two refits to say anything
 MOST_NAMED = 100  # rows, in one finding
+_SELDOM_SEEN = 0.05  # of the tested rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class Context:
     """A table and the analysis's predictions for it.
 
     A warning is drawn from `table` alone, with a seed of its own, so neither the user's seed nor
-    the choice of score or model can change it.
+    the choice of model can change it.
     """
 
     table: Problem  # every row, in the order given
@@ -40,7 +41,7 @@ class Context:
     segments: pd.DataFrame  # the evaluation's
     names: pd.Index  # of the input's rows
     groups: Ints | None = None  # for each row of `table`, if the user gave them
-    timed: bool = False  # whether the user gave a time for each row
+    time: Ints | None = None  # likewise
     n_jobs: int | None = None
 
     @cached_property
@@ -57,6 +58,17 @@ class Context:
         if self.groups is None:
             return None
         return self.groups[np.searchsorted(self.table.rows, part.rows)]
+
+    def parted_by_time(self, part: Problem, groups: Ints) -> bool:
+        """Whether the user's time already keeps these groups of its rows on one side of a split."""
+        if self.time is None:
+            return False
+        time = self.time[np.searchsorted(self.table.rows, part.rows)]
+        if not np.ptp(time):
+            return True
+        folds = draw_folds(part.labels, None, generator(0, "findings"), time=time)
+        seen = np.concatenate([np.isin(groups[test], groups[train]) for train, test in folds])
+        return bool(seen.mean() < _SELDOM_SEEN)
 
     def cross_validate(self, part: Problem, groups: Ints | None = None) -> HeldOut:
         """Refit on folds of `part` that keep `groups` together, or else the user's groups."""

@@ -30,7 +30,7 @@ def find(context: Context) -> Iterator[Finding]:
     table = context.table
     cells, counters = _compared_cells(table)
     kinds = equal_rows(cells, _NOTABLE)
-    if kinds is None or len(table) < FEWEST_ROWS:
+    if kinds is None or len(table) < FEWEST_ROWS or context.parted_by_time(table, kinds):
         return
     repeats = pd.Series(kinds).duplicated().to_numpy()
     if context.groups is not None:  # a copy within its own group is already kept with it

@@ -44,6 +44,8 @@ def find(context: Context) -> Iterator[Finding]:
 
 def _tried(context: Context, table: Problem, j: int) -> Finding | None:
     name, groups = table.columns.names[j], _groups(table.columns.values[:, j])
+    if context.parted_by_time(table, groups):
+        return None
     rows, count = context.whole_groups(groups), int(groups.max()) + 1
     part = table.take(rows)
     if table.columns.levels[j] is None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from woodgrain._base.arrays import Ints
 from woodgrain._base.words import counted, percent
-from woodgrain.complexity.suspects import suspect_labels, suspect_targets, usual_errors
+from woodgrain.complexity.suspects import worst_first
 from woodgrain.diagnosis.findings.context import Context
 from woodgrain.diagnosis.findings.finding import Finding
 
@@ -18,15 +18,9 @@ _ONE_SIDED = 0.8
 def find(context: Context) -> Iterator[Finding]:
     held = context.held
     held = held.take(np.unique(held.rows, return_index=True)[1])  # if rows were tested twice
-    if held.classes:
-        suspicion, suspect = suspect_labels(held.y, held.probabilities)
-    else:
-        usual = usual_errors(held.y, held.predicted)
-        suspicion, suspect = suspect_targets(held.y, held.predicted, usual)
-    count = int(suspect.sum())
-    if count < max(_FEWEST, _NOTABLE * len(held)):
+    worst = worst_first(held.y, held.probabilities if held.classes else held.predicted)
+    if (count := len(worst)) < max(_FEWEST, _NOTABLE * len(held)):
         return
-    worst = np.flatnonzero(suspect)[np.argsort(-suspicion[suspect], kind="stable")]
     if held.classes:
         what, why = (
             "label",

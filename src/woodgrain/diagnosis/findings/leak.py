@@ -27,8 +27,9 @@ _MOST_TRIED = 3
 # Shares of the target's variance that a column explains alone.
 _STRONG_GAPS, _STRONG, _VERY_STRONG, _PERFECT = 0.25, 0.55, 0.8, 0.98
 _TOO_STRONG_GAPS = 0.3
-_TOO_STRONG_FOR_CLASSES, _TOO_STRONG_FOR_NUMBERS = 0.85, 0.92
+_TOO_STRONG_FOR_CLASSES, _TOO_STRONG_FOR_NUMBERS = 0.85, 0.95
 _FEW_VALUES = 10
+_NEAR_COPIES = 0.9  # the rank correlation of two columns
 # An honest measurement blurs into the next band, and few of its rows are in their own.
 _FEWEST_BANDS, _IN_BAND = 4, 0.8
 _UNRIVALLED = 0.15  # of a guess's error, which the other columns leave
@@ -69,10 +70,21 @@ def find(context: Context) -> Iterator[Finding]:
             yield found
             return
         notes.append(found)
+    # Honest measurements also come in near copies, as a size and a weight do, so these get a note.
+    if not notes and 1 < len(copies := _near_copies(sample, suspects)) <= _MOST_TRIED + 1:
+        notes += filter(None, [_tried(context, copies, severity="note")])
     yield from notes[:1]
 
 
-def _tried(context: Context, suspects: list[Suspect]) -> Finding | None:
+def _near_copies(sample: Problem, suspects: list[Suspect]) -> list[Suspect]:
+    """The first suspect, and those that rise or fall with it."""
+    cells = pd.DataFrame(sample.columns.values[:, [suspect.column for suspect in suspects]]).rank()
+    alike = cells.corr().abs().to_numpy()[:1].ravel() >= _NEAR_COPIES
+    return [suspect for suspect, same in zip(suspects, alike, strict=True) if same]
+
+
+def _tried(context: Context, suspects: list[Suspect], severity: str = "warning") -> Finding | None:
+    """`severity` is the most that it may be."""
     sample, first = context.sample, suspects[0]
     dropped = [suspect.column for suspect in suspects]
     names = tuple(sample.columns.names[j] for j in dropped)
@@ -81,11 +93,13 @@ def _tried(context: Context, suspects: list[Suspect]) -> Finding | None:
     without = context.cross_validate(
         replace(sample, columns=replace(sample.columns, values=blanked))
     )
-    if (severity := _severity(first, context.shuffled, without)) is None:
+    if (earned := _severity(first, context.shuffled, without)) is None:
         return None
+    if earned == "note" or (len(dropped) == blanked.shape[1] and not first.derived):
+        severity = "note"  # a table's only column has none to be compared with
     several = len(names) > 1
     them = "them" if several else "it"
-    verb = "may give" if severity == "note" else "give" if several else "gives"
+    verb = ("give" if several else "gives") if first.derived else "may give"
     message = (
         f"{listed(names)} {verb} the target away: {first.how}. A small "
         f"model's {context.score.title} is {context.quoted(context.shuffled)} with {them}, and "
@@ -116,7 +130,8 @@ def _severity(suspect: Suspect, with_it: HeldOut, without: HeldOut) -> str | Non
     if not drop.sure or after <= _NEEDED * before:
         return None
     # Honest measurements reach this far, but as a rule the other columns then do well too.
-    alone = after >= _UNRIVALLED and (suspect.coarse or suspect.explained >= _VERY_STRONG)
+    very_strong = with_it.classes and suspect.explained >= _VERY_STRONG
+    alone = after >= _UNRIVALLED and (suspect.coarse or very_strong)
     limit = _TOO_STRONG_FOR_CLASSES if with_it.classes else _TOO_STRONG_FOR_NUMBERS
     return "warning" if alone or suspect.explained >= limit else "note"
 

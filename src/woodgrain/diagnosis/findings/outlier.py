@@ -73,7 +73,7 @@ def _of_the_target(context: Context, y: Floats) -> Iterator[Finding]:
         share = float(1 - y[~where].var() * np.mean(~where) / y.var())
         opening = f"A few odd targets make up {share:.0%} of the target's variance"
         action = "Correct or remove those rows. If they are right, judge by --scoring mae."
-        severity = "warning" if share >= _DOMINANT else "note"
+        severity = "warning" if share >= _DOMINANT and context.score.name != "mae" else "note"
         yield _finding(context, severity, {"": Odd("the target", y, where)}, opening, action)
 
 

@@ -22,7 +22,7 @@ _RUNS = 4  # of each class, at most, in a file that is sorted by class
 
 def find(context: Context) -> Iterator[Finding]:
     sample = context.sample
-    if context.timed or len(sample) < FEWEST_ROWS:
+    if context.time is not None or len(sample) < FEWEST_ROWS:
         return
     columns = sample.columns
     dates = [j for j, kind in enumerate(columns.types) if kind == "date"]

@@ -11,6 +11,7 @@ from woodgrain.diagnosis.outlook import beats_baseline
 from woodgrain.diagnosis.results import AnalysisResult
 from woodgrain.evaluation.scores import SCORES, Score
 from woodgrain.report.analysis.next_steps import fit_code
+from woodgrain.report.evaluation.wording import span
 from woodgrain.report.formats import percent, shortened
 
 _KINDS = {
@@ -57,12 +58,14 @@ def kinds(analysis: AnalysisResult, severity: str) -> str:
     return ", ".join(dict.fromkeys(kind(analysis, f).lower() for f in faults(analysis, severity)))
 
 
+def checks(analysis: AnalysisResult) -> list[str]:
+    """What was looked for that could flatter a score. What the user has named is not sought."""
+    found = ["leaks", "duplicate rows"] + ["related rows"] * (not analysis.kept_together)
+    return found + ["change over time"] * (not analysis.by_time)
+
+
 def quoted(label: Any) -> str:
     return f"“{shortened(str(label), 40)}”"
-
-
-def span(scoring: str, low: float, high: float) -> str:
-    return f"{SCORES[scoring].text(low)} to {SCORES[scoring].text(high)}"
 
 
 def overview(analysis: AnalysisResult) -> list[Answer]:
@@ -84,6 +87,8 @@ def plain_summary(analysis: AnalysisResult) -> str:
 
 def trust(analysis: AnalysisResult) -> Answer:
     question = "Can I trust this?"
+    if math.isnan(analysis.verdict.score):
+        return Answer(question, "No.", "The rows that were held out could not be scored.")
     if warnings := kinds(analysis, "warning"):
         return Answer(question, "Not yet.", f"The scores may mislead, because of: {warnings}.")
     if analysis.leaking_columns:
@@ -95,7 +100,7 @@ def trust(analysis: AnalysisResult) -> Answer:
     if analysis.rows < _FEW_ROWS:
         detail = f"With only {counted(analysis.rows, 'row')}, the checks can find little."
         return Answer(question, "Only roughly.", detail)
-    detail = "No leak, copies, related rows or change over time was found to flatter the score."
+    detail = f"The checks for {_in_words(checks(analysis))} found nothing."
     if notes := kinds(analysis, "note"):
         detail = f"There is no warning, but see the notes on: {notes}."
     return Answer(question, "Yes, as far as the checks go.", detail)
@@ -120,6 +125,8 @@ def prospect(analysis: AnalysisResult) -> Answer:
 
 def cause(analysis: AnalysisResult) -> Answer:
     question, verdict = "What holds it back?", analysis.verdict
+    if math.isnan(verdict.score):
+        return Answer(question, "Cannot tell.", "There is no score to explain.")
     if verdict.cause is None:
         return Answer(question, "Little.", "The best model is close to a perfect score.")
     if not _found_a_pattern(analysis):
@@ -151,6 +158,8 @@ def cause(analysis: AnalysisResult) -> Answer:
 
 def plan(analysis: AnalysisResult) -> Answer:
     question, best = "What next?", analysis.verdict.best
+    if math.isnan(analysis.verdict.score):
+        return Answer(question, "Test on other rows.", "They must hold more than one target.")
     if warnings := len(faults(analysis, "warning")):
         short = f"Settle the warning{'s' * (warnings > 1)}."
         return Answer(question, short, "Analyse again after any change, and then fit a model.")
@@ -161,7 +170,7 @@ def plan(analysis: AnalysisResult) -> Answer:
     rivals = [method for method in board["method"][board["tied"]] if method != best]
     detail = "It did better than every other method."
     if rivals:
-        detail = f"It is tied with {listed(rivals)}, so any of them would do.".replace("'", "")
+        detail = f"It is tied with {_in_words(rivals)}, so any of them would do."
     return Answer(question, f"Fit {best} on all the rows.", detail)
 
 
@@ -248,6 +257,10 @@ def conflicts(analysis: AnalysisResult) -> Answer | None:
     if found is None or found.note is None:
         return None
     return Answer("Do equal rows disagree?", "", found.note)
+
+
+def _in_words(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _score(analysis: AnalysisResult) -> Score:

@@ -11,6 +11,7 @@ from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.significance import GROUPS
 from woodgrain.report.analysis import answers, figures, heat_map, meanings, next_steps, tables
 from woodgrain.report.comparison import claim
+from woodgrain.report.evaluation import wording
 from woodgrain.report.evaluation.figures import plots
 from woodgrain.report.pages import render
 from woodgrain.report.study.figures import atlas_panels
@@ -29,6 +30,7 @@ def page(analysis: AnalysisResult) -> str:
         classes=analysis.profile.classes["class"].tolist() if analysis.comparison else [],
         plots=plots(analysis.evaluation),
         say=answers,
+        scores=wording,
         meanings=meanings,
         steps=next_steps,
         tables=tables,

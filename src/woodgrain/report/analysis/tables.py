@@ -1,17 +1,16 @@
 """The rows of an analysis's tables, picked and worded for a reader."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from woodgrain.diagnosis.results import AnalysisResult
 from woodgrain.evaluation.scores import SCORES
-from woodgrain.report.analysis.answers import span
+from woodgrain.report.evaluation.wording import span
 from woodgrain.report.formats import number
 
 _MOST_COLUMNS = 12
-_RECALLS = (0.1, 0.25, 0.5, 0.75, 0.9)
 
 
 class Line(NamedTuple):
@@ -57,13 +56,6 @@ def importances(analysis: AnalysisResult) -> list[Line]:
         )
         for row, place in zip(shown.itertuples(), places, strict=True)
     ]
-
-
-def thresholds(analysis: AnalysisResult) -> list[Any]:
-    """The highest threshold that reaches each of a few recalls."""
-    table = analysis.evaluation.thresholds[::-1]
-    reaching = (table.index[table["recall"] >= recall] for recall in _RECALLS)
-    return list(table.loc[list(dict.fromkeys(r[0] for r in reaching if len(r)))].itertuples())
 
 
 def _places(frame: pd.DataFrame, start: float | None = None) -> list[tuple[float, ...]]:

@@ -11,7 +11,6 @@ from woodgrain.report.pages import render
 from woodgrain.serving.contributions.effects import Effects
 
 _MOST_BARS, _MOST_RECALLS = 20, 12
-_RECALLS_SHOWN = (0.1, 0.25, 0.5, 0.75, 0.9, 0.99)
 
 
 def model_page(
@@ -31,7 +30,7 @@ def model_page(
         found=found,
         lines=scores.lines(found) if found else [],
         plots=plots(evaluation) if evaluation else [],
-        thresholds=_some_thresholds(evaluation) if evaluation else [],
+        thresholds=scores.some_thresholds(evaluation) if evaluation else [],
         recalls=sorted(evaluation.recalls.items(), key=lambda own: own[1]) if evaluation else [],
         say=wording,
         scores=scores,
@@ -40,10 +39,3 @@ def model_page(
         MOST_BARS=_MOST_BARS,
         MOST_RECALLS=_MOST_RECALLS,
     )
-
-
-def _some_thresholds(evaluation: Evaluation) -> list[Any]:
-    """The highest threshold that reaches each of a few recalls."""
-    table = evaluation.thresholds
-    reaching = (table.index[table["recall"] >= recall] for recall in _RECALLS_SHOWN)
-    return [*table.loc[[*dict.fromkeys(own[-1] for own in reaching if len(own))]].itertuples()]
