@@ -1,7 +1,7 @@
 """The base of every estimator: it checks and encodes its own input."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.errors import DriftWarning, InputError
+from woodgrain._base.threads import spans
 from woodgrain._base.words import listed
 from woodgrain.data.cells import spelling
 from woodgrain.data.columns import Columns, as_columns
@@ -30,6 +31,8 @@ _OF_ONE_FIT = (
     *("_notation", "_summary", "_target_name", "_expected", "_positive", "_threshold"),
     "feature_names_in_",
 )
+
+_BLOCK_CELLS = 2**23
 
 
 class Training(NamedTuple):
@@ -149,6 +152,16 @@ class TableEstimator(BaseEstimator):
         columns = self._columns(X)
         return self._input_encoder().apply(columns)
 
+    def _answers(self, X: Any, answer: Callable[[Floats], Floats]) -> Floats:
+        """A block at a time, since the encoded rows may be many times as wide as the table."""
+        columns = self._columns(X)
+        encoder = self._input_encoder()
+        if len(columns) * encoder.width <= _BLOCK_CELLS:
+            return answer(encoder.apply(columns))
+        blocks = spans(len(columns), max(_BLOCK_CELLS // encoder.width, 1))
+        parts = (columns.take(np.arange(block.start, block.stop)) for block in blocks)
+        return np.concatenate([answer(encoder.apply(part)) for part in parts])
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -164,7 +177,7 @@ class TableClassifier(ClassifierMixin, TableEstimator):
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class, in the order of `classes_`."""
-        return self._proba(self._coded(X))
+        return self._answers(X, self._proba)
 
     def predict(self, X: Any) -> Array:
         """Each row's likeliest class; among equals, the first in `classes_`.
@@ -210,7 +223,7 @@ class TableRegressor(RegressorMixin, TableEstimator):
 
     def predict(self, X: Any) -> Floats:
         """Each row's expected target."""
-        return self._predict(self._coded(X))
+        return self._answers(X, self._predict)
 
     def _predict(self, X: Floats) -> Floats:
         raise NotImplementedError
