@@ -9,6 +9,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 import woodgrain as wg
 from tests.estimator_checks import RANDOM_DRAWS, estimator_checks
 from tests.trees.samples import mixed_table
+from woodgrain.data.steps import Sum
 
 
 def classifier(**params):
@@ -175,6 +176,28 @@ def test_the_targets_units_do_not_matter(offset, unit):
     model = regressor(loss="squared_error").fit(X, offset + unit * y)
     plain = regressor(loss="squared_error").fit(X, y).predict(X)
     assert np.corrcoef((model.predict(X) - offset) / unit, plain)[0, 1] > 0.99
+
+
+def test_a_smooth_target_gets_more_directions_than_a_noisy_one():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1000, 4))
+    curved = np.sin(X[:, 0] + X[:, 1]) * (X[:, 2] - X[:, 3])
+
+    def directions(y):
+        model = wg.make_regressor("extra-boosted-forest", n_folds=1, max_iter=20, random_state=0)
+        return sum(isinstance(step, Sum) for step in model.fit(X, y)._encoder.steps)
+
+    assert directions(curved + 5 * random.normal(size=1000)) <= 7 < 20 < directions(curved)
+
+
+@pytest.mark.parametrize("make", [wg.BoostedForestClassifier, wg.BoostedForestRegressor])
+def test_predicting_in_blocks_changes_no_bit(make, monkeypatch):
+    X = np.random.default_rng(0).normal(size=(101, 3))
+    model = make(max_iter=10, random_state=0).fit(X, 1 * (X[:, 0] > 0))
+    answer = getattr(model, "predict_proba", model.predict)
+    whole = answer(X)
+    monkeypatch.setattr("woodgrain.data.estimator._BLOCK_CELLS", 30)
+    assert np.array_equal(answer(X), whole)
 
 
 def test_the_loss_follows_the_target():

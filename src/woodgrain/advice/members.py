@@ -23,7 +23,7 @@ _FEWEST_TO_BOOST = 200
 _MOST_SMALL_WORK = 300  # columns × classes; beyond, boosting would take most of a small fit's time
 _SMALL, _HUGE = 2000, 200_000  # rows
 _MOST_LINEAR_TERMS, _MOST_LINEAR_CELLS = 300, 5e7  # beyond, it would cost more than boosting
-_FIRST_TREES = 30
+_FIRST_TREES, _ROUNDS = 30, 400
 _FOREST_SAMPLE, _MOST_FOREST_ROWS = 0.6, 50_000
 
 
@@ -54,7 +54,8 @@ def plan(data: Training, n_estimators: int) -> Plan:
         reason = f"With only {rows:,} rows, forests are tried in full"
         reason += ", and boosting too." if boosts else ", and boosting is not."
     if boosts:
-        candidates[BOOSTER] = {}
+        # For numbers, the second booster makes better use of the time.
+        candidates[BOOSTER] = {} if classes or not _SMALL < rows <= _HUGE else {"max_iter": _ROUNDS}
         if rows <= _HUGE and (not classes or rows > _SMALL):
             candidates[EXTRA_BOOSTER] = {}
     width = sum(min(len(levels or [0]), MOST_VALUES) for levels in data.columns.levels)

@@ -45,6 +45,10 @@ def without_intervals() -> Iterator[None]:
         _wanted.reset(token)
 
 
+def intervals_wanted() -> bool:
+    return _wanted.get()
+
+
 @dataclass(frozen=True, eq=False)
 class Intervals:
     """What a regressor keeps in order to give intervals."""
@@ -136,7 +140,7 @@ class IntervalRegressor(TableRegressor):
         """`X` is as `_input_encoder` gives it, and `predicted` is out of sample, or else NaN."""
         random, n_jobs = generator(random_state, "intervals"), getattr(self, "n_jobs", None)
         self._intervals = None
-        if _wanted.get():
+        if intervals_wanted():
             self._intervals = Intervals.learn(
                 X, predicted, y, weights, self._encoder, random, n_jobs
             )

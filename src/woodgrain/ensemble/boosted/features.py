@@ -21,7 +21,8 @@ Candidate = tuple[int, int, str] | tuple[int, ...]
 _MOST_LEVELS_IN_SETS = 32  # with more, the best set of levels is mostly luck
 _FEWEST_LEVELS_FOR_STATISTICS = 13
 _MOST_LEVELS_IN_RANDOM_SETS = 4
-_DIRECTION_TREES = {"max_depth": 3, "min_samples_leaf": 0.04}
+DIRECTION_DEPTH = 3
+_LEAF_SHARES = {DIRECTION_DEPTH: 0.04, 4: 0.025, 5: 0.015, 6: 0.01}  # of the rows, by depth
 _MOST_DIRECTION_ROWS = 100_000
 _TAIL = 0.005  # directions are fitted with this share of each end of a column pulled in
 
@@ -60,7 +61,12 @@ class Features:
         return columns
 
     def directions(
-        self, rows: Ints, sources: list[int], seed: int, n_trees: int = 1
+        self,
+        rows: Ints,
+        sources: list[int],
+        seed: int,
+        n_trees: int = 1,
+        depth: int = DIRECTION_DEPTH,
     ) -> dict[Step, Floats]:
         """The weighted sums of these numbers on which the top of an oblique tree cuts."""
         rows = np.random.default_rng(seed).permutation(rows)[:_MOST_DIRECTION_ROWS]
@@ -74,7 +80,7 @@ class Features:
         make, rule = (make_classifier, "canonical") if data.classes else (make_regressor, "ridge")
         forest = make(
             "oblique-forest", rules=rule, max_features=None, smoothing=0, random_state=seed
-        ).set_params(n_estimators=n_trees, **_DIRECTION_TREES)
+        ).set_params(n_estimators=n_trees, max_depth=depth, min_samples_leaf=_LEAF_SHARES[depth])
         with listening(), without_intervals():
             trees = forest.fit(as_columns(values), data.y[rows], data.weights[rows])._grown()
         steps = []

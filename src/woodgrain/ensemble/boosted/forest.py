@@ -24,7 +24,7 @@ from woodgrain.ensemble.boosted.losses import NUMBER_LOSSES, LogLoss, Loss, Numb
 from woodgrain.ensemble.boosted.pilot import Pilot
 from woodgrain.ensemble.boosted.recipe import MOST_ROWS_FOR_FOLDS, boosting_recipe, check_parameters
 from woodgrain.ensemble.boosted.stopping import boost
-from woodgrain.ensemble.intervals import IntervalRegressor
+from woodgrain.ensemble.intervals import IntervalRegressor, intervals_wanted
 from woodgrain.ensemble.mixture import Mixture
 from woodgrain.tree.base import TreeModel
 from woodgrain.tree.trees import Trees
@@ -101,7 +101,7 @@ class BoostedForest(TreeModel):
         features = Features(data, self._encoder, targets, self.splitter == "random")
         pilot, loss = self._pilot(features, splits[-1], seed)
         rows, width = len(splits[-1][0]), len(pilot.booster.steps)
-        recipe = boosting_recipe(self, rows, len(loss.outputs), pilot.rounds, width)
+        recipe = boosting_recipe(self, rows, data.classes, len(loss.outputs), pilot.rounds, width)
         derives = len(data.y) >= _FEWEST_TO_DERIVE
         screen = pilot.screen() if self.pairs and derives else None
         oblique = self.directions
@@ -113,7 +113,9 @@ class BoostedForest(TreeModel):
             chosen = screen.best(train, recipe.most_derived, recipe.least_z) if screen else []
             columns = features.columns(train, chosen)
             if oblique:
-                columns |= features.directions(train, pilot.numbers, own)
+                columns |= features.directions(
+                    train, pilot.numbers, own, depth=recipe.direction_depth
+                )
             params = {**recipe.params, "seed": own, "num_threads": threads}
             return Booster(columns, loss, train, test, params)
 
@@ -303,8 +305,10 @@ class BoostedForestRegressor(BoostedForest, IntervalRegressor):
         data = features.data
         self.oob_prediction_ = np.full(data.given, np.nan)
         self.oob_prediction_[data.rows[rows]] = answers
-        X = features.cross_fitted(self._encoder)
-        self._calibrate(X, self.oob_prediction_[data.rows], data.y, data.weights, seed)
+        self._intervals = None
+        if intervals_wanted():
+            X = features.cross_fitted(self._encoder)
+            self._calibrate(X, self.oob_prediction_[data.rows], data.y, data.weights, seed)
 
     def _predict(self, X: Floats) -> Floats:
         scores = self._scores(X)[:, 0]

@@ -6,6 +6,7 @@ import numpy as np
 
 from woodgrain._base.errors import InputError, check_choice, check_count, check_number
 from woodgrain.ensemble.boosted import pilot
+from woodgrain.ensemble.boosted.features import DIRECTION_DEPTH
 
 MOST_ROWS_FOR_FOLDS = 100_000  # beyond, one model on most rows is as good as five
 _ROWS_A_TREE, _COLUMNS_A_TREE = 200_000, 50  # of a long table, and of a wide one
@@ -17,6 +18,7 @@ class BoostingRecipe(NamedTuple):
     most_rounds: int
     most_derived: int  # columns of each kind
     least_z: float  # that a derived column's gain must reach
+    direction_depth: int  # of the oblique tree whose cuts become columns
 
 
 def check_parameters(model: Any) -> None:
@@ -31,7 +33,7 @@ def check_parameters(model: Any) -> None:
 
 
 def boosting_recipe(
-    model: Any, rows: int, trees_a_round: int, pilot_rounds: int, width: int
+    model: Any, rows: int, classes: int, trees_a_round: int, pilot_rounds: int, width: int
 ) -> BoostingRecipe:
     """The longer the pilot went on learning, the larger the trees, and the faster they learn."""
     signal = pilot_rounds / pilot.MOST_ROUNDS
@@ -46,6 +48,11 @@ def boosting_recipe(
     shares = {"bagging_fraction": sampled, "feature_fraction_bynode": 0.7}
     if model.splitter == "random":  # each cut does less, and the trees differ without sampling
         leaves, rate, rounds, leaf, bins, shares = 1.45 * leaves, 1.5 * rate, rounds / 2, 3, 63, {}
+    depth = DIRECTION_DEPTH
+    if model.splitter == "random" and not classes:
+        # A number with little noise is a curved surface, whose slope differs from place to place.
+        smooth = float(np.interp(signal, [0.4, 1], [0, 1]))
+        rate, rounds, depth = rate * 1.2**smooth, rounds * 1.7**smooth, depth + round(3 * smooth)
     leaf = min(max(rows // 100, 1), leaf)
 
     def own(name: str, chosen: float) -> Any:
@@ -70,4 +77,5 @@ def boosting_recipe(
         int(own("max_iter", rounds * max(1, rate / params["learning_rate"]))),
         most_derived=10,
         least_z=float(np.interp(signal, [0.3, 1], [3, 1.5])),
+        direction_depth=depth,
     )
