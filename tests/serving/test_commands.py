@@ -261,3 +261,10 @@ def test_standard_output_needs_no_folder_to_write_in(command, monkeypatch):
     monkeypatch.setattr("os.access", lambda _, mode, **__: mode != os.W_OK)
     result = woodgrain(*command.split(), "--out", "-")
     assert len(result.stdout.splitlines()) == 151 and "Wrote" not in result.stderr
+
+
+def test_evaluate_says_how_to_get_expected_scores():
+    rows = claims("t.csv", 100)
+    wg.save(wg.make_classifier("logistic").fit(rows[["x", "noise"]], rows["outcome"]), "m")
+    shown = woodgrain("evaluate", "t.csv", "--model", "m").stdout
+    assert "Fit it with woodgrain fit to store them." in said(shown)

@@ -119,7 +119,7 @@ def test_odd_columns_are_compared_too():
 
 def test_a_model_with_no_summary_says_so():
     rows = pd.read_csv(HERE / "models" / "plain.csv")
-    with pytest.raises(wg.InputError, match="no summary"):
+    with pytest.raises(wg.InputError, match=r"no summary.*model file format 1"):
         wg.drift(wg.load(HERE / "models" / "cart.wg"), rows)
     with pytest.raises(wg.InputError, match="one of woodgrain's models"):
         wg.drift("cart.wg", rows)

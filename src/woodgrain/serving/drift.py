@@ -88,8 +88,8 @@ def _summary_of(model: Any) -> Summary:
     check_is_fitted(model)
     if model._summary is None:
         raise InputError(
-            "This model has no summary of its training columns, as woodgrain 0.1 kept none. Fit "
-            "and save it again to check for drift."
+            "This model has no summary of its training columns, as model file format 1 keeps none. "
+            "Fit and save it again to check for drift."
         )
     return model._summary
 

@@ -51,7 +51,7 @@ def headline(found: Evaluation | Expected) -> str:
 def beside_expected(evaluation: Evaluation) -> str:
     expected, name = evaluation.expected, evaluation.scoring
     if expected is None:
-        return "The model holds no expected scores. One from today's woodgrain fit does."
+        return "The model holds no expected scores. Fit it with woodgrain fit to store them."
     if evaluation.change is None:
         return f"Its {SCORES[name].title} here cannot be set beside that at fitting."
     said = (
