@@ -8,6 +8,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy.special import expit, logit
 
 import woodgrain as wg
@@ -268,3 +269,22 @@ def test_evaluate_says_how_to_get_expected_scores():
     wg.save(wg.make_classifier("logistic").fit(rows[["x", "noise"]], rows["outcome"]), "m")
     shown = woodgrain("evaluate", "t.csv", "--model", "m").stdout
     assert "Fit it with woodgrain fit to store them." in said(shown)
+
+
+def test_a_plot_is_rounded_to_the_digits_asked_for(monkeypatch):
+    claims("t.csv", 200)
+    fit("--max-cut-columns", 1, "--max-depth", 1, *FEW_TREES)
+    drawn = []
+    monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: drawn.append(figure))
+    for flags in ((), ("--digits", 6)):
+        woodgrain("explain", "--model", "m", "--plot", "t.svg", *flags)
+    roots = [figure.axes[0].texts[-1].get_text() for figure in drawn]
+    short, long = (len(re.sub(r"\D", "", root).lstrip("0")) for root in roots)
+    assert short <= 3 and long == 6
+
+
+def test_a_plots_suffix_is_checked_before_any_work(tmp_path):
+    claims("t.csv", 200)
+    fit("--method", "cart")
+    done = woodgrain("explain", "--model", "m", "--html", "m.html", "--plot", "t.gif", code=2)
+    assert "gif" in done.stderr and not (tmp_path / "m.html").exists()

@@ -94,9 +94,16 @@ def _draw_box(axes: Any, outline: Outline, box: _Box, is_end: bool) -> None:
     )
 
 
-def write_tree_plot(model: Any, path: Path, tree: int, max_depth: int | None) -> None:
+def picture_format(path: Path) -> str:
     kind = path.suffix.lower().removeprefix(".")
     check_choice("kind of picture", kind, ("svg", "pdf", "png"))
+    return kind
+
+
+def write_tree_plot(
+    model: Any, path: Path, tree: int, max_depth: int | None, digits: int | None
+) -> None:
+    kind, depth = picture_format(path), min(max_depth or 3, _MOST_DEPTH)
     with drawing(), replacing(path) as stream:  # saving reads Matplotlib's settings too
-        figure = plot_tree(model, tree, max_depth=min(max_depth or 3, _MOST_DEPTH))
+        figure = plot_tree(model, tree, max_depth=depth, digits=digits or 3)
         figure.savefig(stream, format=kind, dpi=150, transparent=False)

@@ -64,6 +64,10 @@ def explain(
 
         check_output(plot, model, table)
         check_output(html, model, table)
+        if plot is not None:
+            from woodgrain.report.tree_plot import picture_format
+
+            picture_format(plot)
         loaded = load(model)
         if html is not None:
             _write_page(loaded, model.name, table, html)
@@ -110,7 +114,7 @@ def _explain_model(
     if plot is not None:
         from woodgrain.report.tree_plot import write_tree_plot
 
-        write_tree_plot(model, plot, tree or 0, max_depth)
+        write_tree_plot(model, plot, tree or 0, max_depth, digits)
         print_status(f"Wrote {plot}")
     show(model_summary(whole))
     # Never wrapped, so each rule is one line.
