@@ -85,6 +85,10 @@ def test_rows_of_one_class_or_of_an_unknown_one():
         ((MODEL, X, np.arange(2000) % 2), "the model's classes are 'ill' and 'well'"),
         ((MODEL, X, Y[1:]), "1,999 labels"),
         (("tree", X, Y), "fitted classifier"),
+        ((LogisticRegression(), X, Y), "LogisticRegression is not fitted"),
+        ((LinearRegression(), X, X["a"]), "LinearRegression is not fitted"),
+        ((wg.ObliqueForestClassifier(), X, Y), "is not fitted"),
+        ((wg.AutoForestRegressor(), X, X["a"]), "is not fitted"),
         ((MODEL, X, Y, "rmse"), "for regression"),
     ],
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.exceptions import NotFittedError
 
 from woodgrain._base.arrays import Array, Ints
 from woodgrain._base.errors import InputError
@@ -129,17 +130,23 @@ def evaluate(
     notes: list[str] = []
     columns: Columns | None = None
     expected: Expected | None = None
-    if isinstance(model, TableEstimator):
-        X = columns = model._columns(X)
-        if (expected := model._expected) and scoring is None:
-            scoring = expected.scoring
-    if hasattr(model, "classes_"):
-        held, classes = _of_classes(model, X, y, positive, notes)
-        counts, task = held.class_weights, "classification"
-    else:
-        held, classes, task = _of_numbers(model, X, y, notes), np.zeros(0), "regression"
-        counts = np.zeros(0)
-        choose_positive(positive, classes, counts)
+    try:
+        if isinstance(model, TableEstimator):
+            X = columns = model._columns(X)
+            if (expected := model._expected) and scoring is None:
+                scoring = expected.scoring
+        if hasattr(model, "classes_"):
+            held, classes = _of_classes(model, X, y, positive, notes)
+            counts, task = held.class_weights, "classification"
+        else:
+            held, classes, task = _of_numbers(model, X, y, notes), np.zeros(0), "regression"
+            counts = np.zeros(0)
+            choose_positive(positive, classes, counts)
+    except NotFittedError as error:  # check_is_fitted would refuse a model that needs no fitting
+        raise InputError(
+            f"This {type(model).__name__} is not fitted. Fit it on other rows first, or give it "
+            "to compare, which fits and tests it."
+        ) from error
     if columns is None:
         try:
             columns = as_columns(X)
