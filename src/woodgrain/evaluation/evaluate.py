@@ -36,6 +36,7 @@ from woodgrain.evaluation.segments import SEGMENT_COLUMNS, weak_segments
 from woodgrain.reading.labels import as_labels, as_values, unlabelled_note
 
 _PLOTTED = 2000
+_MOST_STRAY = 0.02  # of the rows; with more, an unknown label is a class and not a slip
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -214,7 +215,10 @@ def evaluation_of(
 def _of_classes(
     model: Any, X: Any, y: Any, positive: Any, notes: list[str]
 ) -> tuple[HeldOut, Array]:
-    """Classes that the model never saw follow its own, with a probability of 0."""
+    """Classes that the model never saw follow its own, with a probability of 0.
+
+    A few such rows are left out for a model of two classes, whose scores a third would redefine.
+    """
     known, rows = np.asarray(model.classes_), _row_count(X)
     found, labels = as_labels(y, rows)
     positions = class_positions(found.tolist(), known)
@@ -223,25 +227,32 @@ def _of_classes(
         raise InputError(
             f"The labels are {listed(found)}, but the model's classes are {listed(known)}."
         )
-    if unknown.any():
+    strays = int(unknown[labels].sum())
+    if len(known) == 2 and 0 < strays <= max(1, _MOST_STRAY * rows):
+        notes.append(
+            f"Left out {counted(strays, 'row')} labelled {listed(found[unknown])}, since the "
+            f"model's classes are {listed(known)}."
+        )
+    elif strays:
         classes = np.array([*known.tolist(), *found[unknown].tolist()], dtype=object)
         positions[unknown] = np.arange(len(known), len(classes))
         notes.append(
             f"The model never learnt {listed(found[unknown])}, so it gets those "
-            f"{counted(int(unknown[labels].sum()), 'row')} wrong."
+            f"{counted(strays, 'row')} wrong."
         )
     if not hasattr(model, "predict_proba"):
         notes.append(
             "The model gives no probabilities, so its log loss and calibration mean little."
         )
-    truth = positions[labels]
+    kept = np.flatnonzero(positions[labels] >= 0)
+    truth = positions[labels[kept]]
     if positive is None and len(classes) == 2 and getattr(model, "_positive", None) is not None:
         positive = known[model._positive]
     chosen = choose_positive(positive, classes, np.bincount(truth, minlength=len(classes)))
     predicted, proba = class_answers(model, X, known, rows)
-    proba = np.pad(proba, ((0, 0), (0, len(classes) - len(known))))
+    proba = np.pad(proba[kept], ((0, 0), (0, len(classes) - len(known))))
     return HeldOut(
-        np.arange(rows), truth, predicted, proba, np.ones(rows), len(classes), chosen
+        kept, truth, predicted[kept], proba, np.ones(len(kept)), len(classes), chosen
     ), classes
 
 
