@@ -124,7 +124,7 @@ def evaluate(
             "average_precision", "rmse", "mae", "r2", or scikit-learn's name for one of them.
         positive: the class of interest, of two. By default the model's own, or else the rarer.
         groups: a value for each row. Rows that share one may err together, which widens the
-            intervals.
+            intervals. A weak segment must then hold in other groups than it was found in.
     """
     if isinstance(model, type) or not hasattr(model, "predict"):
         raise InputError(f"model must be a fitted classifier or regressor, not {model!r}.")
@@ -185,7 +185,8 @@ def evaluation_of(
     thresholds = threshold_table(held)
     segments = pd.DataFrame(columns=SEGMENT_COLUMNS)
     if columns is not None:
-        segments = weak_segments(columns.take(held.rows), ROW_LOSSES[score.row_loss](held))
+        own = None if clusters is None else clusters[held.rows]
+        segments = weak_segments(columns.take(held.rows), ROW_LOSSES[score.row_loss](held), own)
     plotted = slice(None, None, -(-len(held) // _PLOTTED)) if not held.classes else slice(0)
     points = pd.DataFrame({"predicted": held.predicted[plotted], "observed": held.y[plotted]})
     recalls = (

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
-from woodgrain._base.arrays import Bools, Floats
+from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.seeds import generator
 from woodgrain.data.columns import Columns
 from woodgrain.data.dates import date_text, duration_text
@@ -47,20 +47,22 @@ class _Condition(NamedTuple):
         return f"{start} {self.value:.12g}"
 
 
-def weak_segments(columns: Columns, losses: Floats) -> pd.DataFrame:
+def weak_segments(columns: Columns, losses: Floats, clusters: Ints | None = None) -> pd.DataFrame:
     """``rule, rows, loss, loss_elsewhere``, worst first, with each rule's columns in `attrs`.
 
     `rows` counts all the rows that a rule covers. The losses are means over the confirming rows
-    alone, since the search exaggerates them on its own.
+    alone, since the search exaggerates them on its own. Rows of one of the `clusters` may err
+    together, so they stay in one half and count as few.
     """
-    order = generator(0, "segments").permutation(len(losses))
-    searched, confirming = np.split(order, [min(len(order) // 2, _MOST_SEARCHED)])
+    searched, confirming = _halves(len(losses), clusters)
     found = []
     for rule in _search(columns.take(searched), losses[searched]):
         covered = np.all([condition.holds(columns.values) for condition in rule], axis=0)
         own = covered[confirming]
         inside, outside = losses[confirming[own]], losses[confirming[~own]]
-        if _confirmed(inside, outside):
+        if _confirmed(inside, outside) and (
+            clusters is None or _holds_across(clusters[confirming], own, losses[confirming])
+        ):
             text = " and ".join(condition.text(columns) for condition in rule)
             names = tuple(dict.fromkeys(columns.names[condition.column] for condition in rule))
             found.append((text, int(covered.sum()), inside.mean(), outside.mean(), names))
@@ -68,6 +70,18 @@ def weak_segments(columns: Columns, losses: Floats) -> pd.DataFrame:
     frame = pd.DataFrame([segment[:-1] for segment in found], columns=SEGMENT_COLUMNS)
     frame.attrs["columns"] = [segment[-1] for segment in found]
     return frame
+
+
+def _halves(rows: int, clusters: Ints | None) -> tuple[Ints, Ints]:
+    """The rows to search, and those that confirm."""
+    random = generator(0, "segments")
+    order = random.permutation(rows)
+    if clusters is None:
+        size = min(rows // 2, _MOST_SEARCHED)
+        return order[:size], order[size:]
+    present = random.permutation(np.unique(clusters))
+    first = np.isin(clusters[order], present[: len(present) // 2])
+    return order[first][:_MOST_SEARCHED], order[~first]
 
 
 def _search(columns: Columns, losses: Floats) -> Iterator[tuple[_Condition, ...]]:
@@ -132,3 +146,20 @@ def _confirmed(inside: Floats, outside: Floats) -> bool:
         return False
     variance = inside.var(ddof=1) / len(inside) + outside.var(ddof=1) / len(outside)
     return bool(inside.mean() - outside.mean() > ndtri(1 - _LEVEL / _MOST_RULES) * variance**0.5)
+
+
+def _holds_across(clusters: Ints, inside: Bools, losses: Floats) -> bool:
+    """The same test with a cluster-robust variance.
+
+    A segment may lie in a few of the clusters, so the side with fewer gives the degrees of freedom.
+    """
+    counts = [len(np.unique(clusters[side])) for side in (inside, ~inside)]
+    if min(counts) < 2:
+        return False
+    gap, influence = 0.0, np.zeros(len(losses))
+    for side, sign, count in zip((inside, ~inside), (1, -1), counts, strict=True):
+        own = sign * losses[side]
+        gap += own.mean()
+        influence[side] = (own - own.mean()) / len(own) * (count / (count - 1)) ** 0.5
+    error = np.linalg.norm(np.bincount(clusters, influence))
+    return bool(gap > stdtrit(min(counts) - 1, 1 - _LEVEL / _MOST_RULES) * error)
