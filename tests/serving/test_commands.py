@@ -288,3 +288,14 @@ def test_a_plots_suffix_is_checked_before_any_work(tmp_path):
     fit("--method", "cart")
     done = woodgrain("explain", "--model", "m", "--html", "m.html", "--plot", "t.gif", code=2)
     assert "gif" in done.stderr and not (tmp_path / "m.html").exists()
+
+
+@pytest.mark.parametrize("method", ["linear", "boosted-forest"])
+def test_with_time_the_interval_allows_for_good_and_bad_spells(method):
+    random, day = np.random.default_rng(0), np.arange(1000)
+    x, noise = random.normal(size=(2, 1000))
+    outcome = x + noise * np.where(day // 100 % 2, 3, 1)
+    pd.DataFrame({"x": x, "day": day, "outcome": outcome}).to_csv("t.csv", index=False)
+    fit("--time", "day", "--method", method, "--jobs", 1)
+    low, high = wg.load("m")._expected.intervals["mae"]
+    assert high / low > 1.7  # 500 unrelated rows would give about 1.15

@@ -28,6 +28,12 @@ def draw_folds(
     return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
 
 
+def time_blocks(time: Array, tested: Ints) -> Ints:
+    """A block for every row, which cuts the `tested` ones into stretches of about equal size."""
+    starts = np.sort(time[tested])[len(tested) * np.arange(1, FOLDS) // FOLDS]
+    return np.searchsorted(starts, time, side="right")
+
+
 def _forward_folds(time: Array, groups: Ints | None, folds: int) -> list[tuple[Ints, Ints]]:
     """Rows of equal time stay in one block, so there may be fewer blocks than `folds`."""
     ordered = np.sort(time)

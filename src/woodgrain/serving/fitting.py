@@ -11,7 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.errors import InputError, check_number
-from woodgrain._base.folds import FOLDS, draw_folds
+from woodgrain._base.folds import FOLDS, draw_folds, time_blocks
 from woodgrain._base.progress import say
 from woodgrain._base.seeds import generator
 from woodgrain._base.words import counted, percent
@@ -105,7 +105,8 @@ def fit_table(
         return Fitted(model, None, [*notes, "No rows could test the model, so it holds no scores."])
     if held.classes:
         held = replace(held, predicted=model._decide(held.probabilities))
-    found = evaluation_of(held, score, problem.classes, None, groups)
+    clusters = groups if time is None else time_blocks(time, held.rows)
+    found = evaluation_of(held, score, problem.classes, None, clusters)
     model._expected = Expected(
         found.scoring, found.scores, found.intervals, found.baselines, found.rows, how
     )
