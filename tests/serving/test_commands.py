@@ -299,3 +299,24 @@ def test_with_time_the_interval_allows_for_good_and_bad_spells(method):
     fit("--time", "day", "--method", method, "--jobs", 1)
     low, high = wg.load("m")._expected.intervals["mae"]
     assert high / low > 1.7  # 500 unrelated rows would give about 1.15
+
+
+@pytest.mark.parametrize("save", ["to_csv", "to_parquet"])
+def test_evaluate_widens_its_intervals_for_groups(save):
+    claims("t.csv", 200)
+    fit("--method", "logistic")
+    rows = claims("new", 60, seed=1).rename_axis("person").reset_index()
+    rows = rows.loc[rows.index.repeat(10)].reset_index(drop=True)
+    getattr(rows, save)("new", index=False)
+    command = "evaluate", "new", "--model", "m", "--json"
+    plain, grouped = (
+        json.loads(woodgrain(*command, *flags).stdout)["intervals"]["brier"]
+        for flags in ((), ("--group", "person"))
+    )
+    wanted = wg.evaluate(wg.load("m"), rows, rows["outcome"], groups=rows["person"])
+    assert grouped == pytest.approx(wanted.intervals["brier"])
+    assert np.ptp(grouped) > 2 * np.ptp(plain)
+
+    getattr(rows.assign(person=rows["person"].mask(rows.index == 4)), save)("new", index=False)
+    for column, message in [("person", "missing in 1 row"), ("outcome", "is the --target")]:
+        assert message in said(woodgrain(*command, "--group", column, code=2).stderr)

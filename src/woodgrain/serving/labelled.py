@@ -1,6 +1,6 @@
 """Read a labelled file as a fitted model's columns, with its labels spelt as the model's are."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,25 +15,38 @@ from woodgrain.reading.reader import TableReader
 from woodgrain.serving.predicting import chunks_for
 
 
+class Labelled(NamedTuple):
+    X: pd.DataFrame
+    y: pd.Series
+    groups: pd.Series | None
+
+
 def read_for(
-    model: Any, path: str, target: Column | None = None, **reading: Any
-) -> tuple[pd.DataFrame, pd.Series]:
+    model: Any,
+    path: str,
+    target: Column | None = None,
+    group: Column | None = None,
+    **reading: Any,
+) -> Labelled:
     """The rows that have a label. By default that is the one that the model learnt, if known."""
     opened: list[TableReader] = []
 
     def choose(source: TableReader) -> list[str]:
         opened.append(source)
+        beside = [] if group is None else [find_column(group, source.names, "--group")]
         if target is not None:
-            return [find_column(target, source.names, "--target")]
-        learnt = model._target_name
-        if learnt in set(source.names) - source.unnamed:
-            return [learnt]
-        used = {name.casefold() for name in model._encoder.names}
-        return [_default_target(source, used, learnt)]
+            label = find_column(target, source.names, "--target")
+        elif (label := model._target_name) not in set(source.names) - source.unnamed:
+            used = {name.casefold() for name in (*model._encoder.names, *beside)}
+            label = _default_target(source, used, model._target_name)
+        if label in beside:
+            raise InputError(f"Column {label!r} is the --target, so --group cannot be it.")
+        return [label, *beside]
 
     chunks = list(chunks_for(model, path, choose, **reading))
     X = pd.DataFrame({name: _joined([chunk.X[name] for chunk in chunks]) for name in chunks[0].X})
-    texts = pd.concat([chunk.kept.iloc[:, 0] for chunk in chunks], ignore_index=True)
+    kept = pd.concat([chunk.kept for chunk in chunks], ignore_index=True)
+    texts = kept.iloc[:, 0]
     rows, source = np.concatenate([chunk.rows for chunk in chunks]), opened[0]
     codes, distinct = pd.factorize(texts)
     values = [tidy(text) for text in distinct]
@@ -55,7 +68,16 @@ def read_for(
     if gaps.any():
         where = f"first at {source.unit} {rows[gaps.argmax()]:,}"
         progress.say(f"Left out {counted(int(gaps.sum()), 'row')} with no label ({where}).")
-    return X[~gaps], y[~gaps].infer_objects()
+    groups = None
+    if group is not None:
+        groups = kept.iloc[:, 1][~gaps].map(tidy)
+        if (absent := groups.isin({"", "?", *source.missing}).to_numpy()).any():
+            raise InputError(
+                f"{path}: The group is missing in {counted(int(absent.sum()), 'row')}, first at "
+                f"{source.unit} {rows[~gaps][absent.argmax()]:,}. Give each such row a group, or "
+                "leave it out."
+            )
+    return Labelled(X[~gaps], y[~gaps].infer_objects(), groups)
 
 
 def _default_target(source: TableReader, used: set[str], learnt: str | None) -> str:

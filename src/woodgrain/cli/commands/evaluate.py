@@ -18,6 +18,10 @@ def evaluate(
     ] = None,
     scoring: Scoring = None,
     positive: Positive = None,
+    group: Annotated[
+        str | None,
+        Option("--group", metavar="COL", help="Rows that share its value may err together."),
+    ] = None,
     html: Annotated[
         Path | None,
         Option("--html", metavar="FILE", help="Also write a page, with each column's effect."),
@@ -37,8 +41,8 @@ def evaluate(
     loaded, name = load(model), Path(table.path).name
     if "n_jobs" in loaded.get_params():
         loaded.set_params(n_jobs=jobs)
-    X, y = read_for(loaded, table.path, target, **table.reading)
-    found = evaluate(loaded, X, y, scoring, positive)
+    X, y, groups = read_for(loaded, table.path, target, group, **table.reading)
+    found = evaluate(loaded, X, y, scoring, positive, groups=groups)
     print_notes(found.notes)
     if html is not None:
         from woodgrain.report.model.page import model_page
