@@ -9,7 +9,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_wine
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.metrics import recall_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
@@ -290,3 +290,20 @@ def test_a_numeric_target():
     assert tiny.tests["t"][0] == pytest.approx(found.tests["t"][0])
     with pytest.raises(InputError, match="scikit-learn regressor"):
         compare(X, y, methods=[LogisticRegression()])
+
+
+def test_the_balanced_error_is_that_of_the_class_likeliest_for_its_size():
+    random, y = np.random.default_rng(0), np.repeat([0, 1, 2], [800, 60, 60])
+    X = random.normal(size=(920, 2)) + 1.3 * np.eye(3)[y, 1:]
+    methods = {
+        "plain": LogisticRegression(),
+        "weighted": make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced")),
+        "margins": RidgeClassifier(),
+    }
+    found, by_error = (compare(X, y, methods=methods, scoring=s, n_jobs=1) for s in (None, "error"))
+    assert found.scoring == "balanced_error" and "likeliest for its size" in found.notes[-1]
+    assert (found.balanced_errors, found.best) == (by_error.balanced_errors, by_error.best)
+    assert found.scores["plain"] < found.balanced_errors["plain"] - 0.15
+    assert found.scores["plain"] == pytest.approx(found.scores["weighted"], abs=0.02)
+    for own in ("weighted", "margins"):
+        assert found.scores[own] == pytest.approx(found.balanced_errors[own])

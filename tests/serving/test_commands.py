@@ -320,3 +320,14 @@ def test_evaluate_widens_its_intervals_for_groups(save):
     getattr(rows.assign(person=rows["person"].mask(rows.index == 4)), save)("new", index=False)
     for column, message in [("person", "missing in 1 row"), ("outcome", "is the --target")]:
         assert message in said(woodgrain(*command, "--group", column, code=2).stderr)
+
+
+def test_the_default_score_changes_no_answer_and_says_so():
+    rows = claims("t.csv", 300)
+    rows.assign(outcome=rows["outcome"].mask(rows.index < 10, "unsure")).to_csv(
+        "t.csv", index=False
+    )
+    assert "give --scoring balanced_error" in said(fit("--method", "logistic").stderr)
+    default = wg.load("m").predict_proba(rows)
+    assert "likeliest" not in fit("--method", "logistic", "--scoring", "error").stderr
+    assert np.array_equal(wg.load("m").predict_proba(rows), default)

@@ -62,7 +62,8 @@ def compare(
             target the default is "linear", "cart" and "oblique-forest".
         scoring: the score of `scores`, by our name or scikit-learn's. By default it is "roc_auc"
             for two classes, "error" for more ("balanced_error" if very uneven), and "rmse" for
-            numbers.
+            numbers. For "balanced_error", each row is given the class that is likeliest for its
+            size, unless the model has a `class_weight` or no probabilities.
         positive: the class of interest, of two. By default the rarer.
         groups: a value for each row. Rows that share one (a patient, a site) stay in one half.
         time: a number or date for each row. The later half of the rows is then tested in ten
@@ -130,8 +131,15 @@ def compare_problem(
         splits = seeded(draw_folds(problem.labels, groups, random, HALVINGS, time), random)
         shape, distinct = (len(splits), 1), len(splits)
         overlap = sum(len(one.test) for one in splits) / sum(len(one.train) for one in splits)
+    priors = problem.shares if score.name == "balanced_error" else None
     found = cross_predict(
-        estimators, splits, proba=score.needs_proba, n_jobs=n_jobs, scheduler=scheduler, label=label
+        estimators,
+        splits,
+        proba=score.needs_proba,
+        priors=priors,
+        n_jobs=n_jobs,
+        scheduler=scheduler,
+        label=label,
     )
     design = Design(problem, splits, shape, overlap, distinct > 1)
     undefined: dict[str, str] = {}
@@ -145,6 +153,14 @@ def compare_problem(
         by_error = empty_error_fields(by_score, undefined)
     elif scoring is not None:
         by_error["best"] = by_score["ranking"][0]
+    if priors is not None and any(
+        np.any(fit.balanced != fit.predicted) for fits in found.values() for fit in fits
+    ):
+        notes.append(
+            "In the ranking by balanced error (scores), each row is given the class that is "
+            "likeliest for its size. The errors, balanced errors and recalls beside it are of "
+            "each method's own answers."
+        )
     return Comparison(
         task=problem.task,
         positive=problem.classes.tolist()[chosen] if len(problem.classes) == 2 else None,

@@ -30,7 +30,7 @@ class Comparison(Result):
         positive: the class of interest, if there are two.
         errors: each method's mean error.
         error_stds: the standard deviation of its ten errors.
-        balanced_errors: its error if every class counted equally.
+        balanced_errors: the error of its own answers, if every class counted equally.
         recalls: for each method, the share of each class's rows that it got right.
         baseline: the error of always answering with the largest class.
         balanced_baseline: the balanced error of that.

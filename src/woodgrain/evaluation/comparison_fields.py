@@ -122,6 +122,13 @@ def score_fields(
         scores, stds = by_error["errors"], by_error["error_stds"]
         baseline, tests = by_error["baseline"], by_error["tests"]
     else:
+        if score.name == "balanced_error":
+            found = {
+                name: [
+                    fit._replace(predicted=fit.balanced) for fit in fits if fit.balanced is not None
+                ]
+                for name, fits in found.items()
+            }
         held = {
             name: [HeldOut.of(design.problem, [fit], positive) for fit in fits]
             for name, fits in found.items()
@@ -140,7 +147,8 @@ def score_fields(
         losses = [{name: score.loss(v) for name, v in each.items()} for each in (halvings, halves)]
         tests = _tests(design, losses[0], losses[1], "score_tests", undefined)
         if by_error and score.name == "balanced_error":  # over all the rows, not half by half
-            scores, baseline = by_error["balanced_errors"], by_error["balanced_baseline"]
+            scores = {name: score(HeldOut.of(design.problem, fits)) for name, fits in found.items()}
+            baseline = by_error["balanced_baseline"]
         if math.isnan(baseline):
             undefined["scores"] = "In every test, all the rows have the same target."
     return {

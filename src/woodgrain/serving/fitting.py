@@ -101,6 +101,11 @@ def fit_table(
             model._threshold = cheapest_threshold(aims.cost_ratio, held)
     if aims.balance:
         notes.append(_balance_note(problem, held))
+    elif score.name == "balanced_error" and aims.scoring is None:
+        notes.append(
+            "The model answers with the likeliest class, so its balanced error may be higher than "
+            "in analyze or compare. To aim for the least, give --scoring balanced_error."
+        )
     if held is None:
         return Fitted(model, None, [*notes, "No rows could test the model, so it holds no scores."])
     if held.classes:
