@@ -307,3 +307,9 @@ def test_the_balanced_error_is_that_of_the_class_likeliest_for_its_size():
     assert found.scores["plain"] == pytest.approx(found.scores["weighted"], abs=0.02)
     for own in ("weighted", "margins"):
         assert found.scores[own] == pytest.approx(found.balanced_errors[own])
+
+
+@pytest.mark.parametrize("time", [None, np.random.default_rng(0).permutation(178)])
+def test_a_note_says_that_the_papers_test_is_not_for_blocks_of_time(time):
+    found = compare(*WINE, methods={"constant": DummyClassifier(), **NEAREST}, time=time, n_jobs=1)
+    assert any("made for random halves" in note for note in found.notes) == (time is not None)

@@ -153,6 +153,11 @@ def compare_problem(
         by_error = empty_error_fields(by_score, undefined)
     elif scoring is not None:
         by_error["best"] = by_score["ranking"][0]
+    if time is not None and len(by_error["tests"]):
+        notes.append(
+            "The paper's test and its groups were made for random halves. On blocks of time they "
+            "are only a rough guide, so rely on the corrected test."
+        )
     if priors is not None and any(
         np.any(fit.balanced != fit.predicted) for fits in found.values() for fit in fits
     ):
