@@ -12,6 +12,7 @@ from woodgrain._base.errors import InputError, check_choice, check_count
 from woodgrain._base.progress import tracked
 from woodgrain._base.seeds import Seed, draw_seeds, generator, one_seed
 from woodgrain.advice.blending import blend_weights
+from woodgrain.advice.costs import candidate_steps
 from woodgrain.advice.members import CandidateFitter, Plan, plan
 from woodgrain.advice.regions import Regions
 from woodgrain.data.columns import Columns
@@ -60,7 +61,7 @@ class AutoForest(TableEstimator):
         chosen = self._plan(data)
         models = {n: self._candidate(n, data, seed, own) for n, own in chosen.candidates.items()}
         with one_blas_thread, without_intervals():
-            names = tracked("Fitting candidates", models, len(models))
+            names = tracked("Fitting candidates", models, candidate_steps(models))
             self.held_out_ = {name: fitter.fit(models[name]) for name in names}
             shares = self._settle(data, seed, time is not None)
             for (name, model), share in zip(models.items(), shares, strict=True):

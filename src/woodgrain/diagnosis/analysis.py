@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from woodgrain._base import progress
 from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.errors import check_choice
 from woodgrain._base.pages import Paged
@@ -14,6 +15,7 @@ from woodgrain.data.encoder import SCALES
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.ceiling import ceiling, conflicts
 from woodgrain.diagnosis.complexity import Complexity, complexity
+from woodgrain.diagnosis.costs import analysis_steps
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.diagnosis.importances import MOST_COLUMNS, permutation_importances
 from woodgrain.diagnosis.leaderboard import Leaderboard
@@ -89,11 +91,16 @@ def analyze(
         models.experiment.problem,
         models.experiment.score,
     )
-    with one_blas_thread:
-        board, evaluation, curve = models.board, models.evaluation, models.curve
-        importances = permutation_importances(experiment, curve.models)
-        findings = models.findings
-    parts = complexity(models, scale)
+    with progress.task("Analysing", analysis_steps(models)) as advance:
+        with one_blas_thread:
+            board = models.board
+            advance(1)
+            evaluation, curve = models.evaluation, models.curve
+            importances = permutation_importances(experiment, curve.models)
+            advance(1)
+            findings = models.findings
+            advance(1)
+        parts = complexity(models, scale)
 
     ahead, why_no_outlook = outlook(curve, evaluation)
     conflicting = conflicts(problem, _error(board, None)[0]) if problem.classes.size else None
