@@ -16,6 +16,7 @@ from tests.serving.tables import fitted, table
 from tests.serving.test_contributions import RELEASED
 from tests.store.test_commands import woodgrain
 from tests.trees.samples import mixed_table
+from woodgrain.cli.progress import _Bars
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.serving.contributions.effects import effects_of
 from woodgrain.serving.decisions import cheapest_threshold
@@ -331,3 +332,15 @@ def test_the_default_score_changes_no_answer_and_says_so():
     default = wg.load("m").predict_proba(rows)
     assert "likeliest" not in fit("--method", "logistic", "--scoring", "error").stderr
     assert np.array_equal(wg.load("m").predict_proba(rows), default)
+
+
+def test_a_bar_stays_up_from_fitting_to_testing(monkeypatch):
+    claims("t.csv", 100)
+    closed = []
+    monkeypatch.setattr(_Bars, "close", lambda _: closed.append(1))
+    counts = []
+    for method in ("logistic", "oblique-forest"):
+        closed.clear()
+        fit("--method", method, "--time", "noise")
+        counts.append(len(closed))
+    assert counts[0] == counts[1]  # the forest's own tasks never leave the terminal empty

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from woodgrain._base import progress
 from woodgrain._base.errors import InputError, check_choice
 from woodgrain.cli.options import (
     Group,
@@ -94,7 +95,9 @@ def fit(
     check_choice("method", method, METHODS | REGRESSORS)
     aims = Aims(scoring, positive, threshold, cost_ratio, balance)
     check_output(model, table.path)
-    fitted = fit_table(make, table.read(group=group, time=time), aims, max_rows, seed)
+    data = table.read(group=group, time=time)
+    with progress.task("Fitting and testing"):  # so that a bar stays up between the tasks inside
+        fitted = fit_table(make, data, aims, max_rows, seed)
     print_notes(fitted.notes)
     save(fitted.model, model)
     show(model_summary(fitted.model, fitted.evaluation))
