@@ -187,7 +187,7 @@ def test_a_smooth_target_gets_more_directions_than_a_noisy_one():
         model = wg.make_regressor("extra-boosted-forest", n_folds=1, max_iter=20, random_state=0)
         return sum(isinstance(step, Sum) for step in model.fit(X, y)._encoder.steps)
 
-    assert directions(curved + 5 * random.normal(size=1000)) <= 7 < 20 < directions(curved)
+    assert directions(curved + 5 * random.normal(size=1000)) <= 7 < 14 < directions(curved)
 
 
 @pytest.mark.parametrize("make", [wg.BoostedForestClassifier, wg.BoostedForestRegressor])

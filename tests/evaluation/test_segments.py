@@ -58,3 +58,12 @@ def test_a_true_segment_is_confirmed_in_other_groups(column):
     losses = random.exponential(size=3000) + random.random(100)[groups] + (table[column] == 2)
     found = weak_segments(as_columns(table), losses.to_numpy(), groups)
     assert found["rule"][0] == f"{column} > 1"
+
+
+def test_a_rule_that_merely_contains_a_segment_is_not_another():
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        level = random.integers(10, size=4000)
+        losses = random.exponential(np.where(level > 7, 4, 1))
+        found = weak_segments(as_columns(pd.DataFrame({"level": level})), losses)
+        assert found["rule"].tolist() == ["level > 7"]

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from woodgrain._base.arrays import Floats, Ints
-from woodgrain._base.folds import INNER_FOLDS, draw_folds
+from woodgrain._base.folds import INNER_FOLDS, draw_folds, time_blocks
 from woodgrain._base.seeds import generator
 from woodgrain.data.problem import Problem
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.loop import Prediction
+from woodgrain.evaluation.loop import Prediction, balanced_answers
 from woodgrain.evaluation.scores import Score
 from woodgrain.evaluation.splits import Split, seeded
 
@@ -36,10 +36,7 @@ class Experiment:
         """Rows that may err together: those of one block of time, or else of one group."""
         if self.time is None:
             return self.groups
-        blocks = np.zeros(len(self.problem), np.int64)
-        for number, fold in enumerate(self.folds):
-            blocks[fold.test] = number
-        return blocks
+        return time_blocks(self.time, np.concatenate([fold.test for fold in self.folds]))
 
     def clusters_of(self, rows: Ints) -> Ints | None:
         return None if self.clusters is None else self.clusters[rows]
@@ -51,10 +48,10 @@ class Experiment:
         """
         if output.ndim == 1:
             return HeldOut.of(self.problem, [Prediction(rows, output, None)])
-        odds = output / self.problem.shares if self.score.name == "balanced_error" else output
-        return HeldOut.of(
-            self.problem, [Prediction(rows, odds.argmax(axis=1), output)], self.positive
-        )
+        answers = output.argmax(axis=1)
+        if self.score.name == "balanced_error":
+            answers = balanced_answers(output, self.problem.shares)
+        return HeldOut.of(self.problem, [Prediction(rows, answers, output)], self.positive)
 
     def output(self, fits: list[Prediction]) -> Floats:
         """The probabilities or numbers of these fits, for every row: NaN where none was tested."""

@@ -66,7 +66,12 @@ class Modelling:
     def evaluation(self) -> Evaluation:
         experiment, problem = self.experiment, self.experiment.problem
         return evaluation_of(
-            self.board.best, experiment.score, problem.classes, problem.columns, experiment.clusters
+            self.board.best,
+            experiment.score,
+            problem.classes,
+            problem.columns,
+            experiment.clusters,
+            groups=experiment.groups,
         )
 
     @cached_property

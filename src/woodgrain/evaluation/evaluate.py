@@ -158,9 +158,8 @@ def evaluate(
     if (numbers := as_groups(groups, given, held.rows)) is not None:
         clusters[held.rows] = numbers
     score = choose_score(scoring, task, counts)
-    found = evaluation_of(
-        held, score, classes, columns, None if groups is None else clusters, notes
-    )
+    related = None if groups is None else clusters
+    found = evaluation_of(held, score, classes, columns, related, notes, related)
     if expected is None:
         return found
     if held.classes == 2 and held.positive != model._positive:
@@ -178,14 +177,19 @@ def evaluation_of(
     columns: Columns | None,
     clusters: Ints | None = None,
     notes: Sequence[str] = (),
+    groups: Ints | None = None,
 ) -> Evaluation:
-    """`columns` and `clusters` have every row of the problem, of which `held.rows` were tested."""
+    """`columns`, `clusters` and `groups` have every row, of which `held.rows` were tested.
+
+    The intervals allow for `clusters`. Segments are confirmed across `groups`, since a few blocks
+    of time would be too few to confirm any.
+    """
     every = scores_for(score.task)
     scores = {name: one(held) for name, one in every.items()}
     thresholds = threshold_table(held)
     segments = pd.DataFrame(columns=SEGMENT_COLUMNS)
     if columns is not None:
-        own = None if clusters is None else clusters[held.rows]
+        own = None if groups is None else groups[held.rows]
         segments = weak_segments(columns.take(held.rows), ROW_LOSSES[score.row_loss](held), own)
     plotted = slice(None, None, -(-len(held) // _PLOTTED)) if not held.classes else slice(0)
     points = pd.DataFrame({"predicted": held.predicted[plotted], "observed": held.y[plotted]})

@@ -55,14 +55,19 @@ def weak_segments(columns: Columns, losses: Floats, clusters: Ints | None = None
     together, so they stay in one half and count as few.
     """
     searched, confirming = _halves(len(losses), clusters)
-    found = []
+    found, taken = [], np.zeros(len(confirming), bool)
     for rule in _search(columns.take(searched), losses[searched]):
         covered = np.all([condition.holds(columns.values) for condition in rule], axis=0)
         own = covered[confirming]
         inside, outside = losses[confirming[own]], losses[confirming[~own]]
-        if _confirmed(inside, outside) and (
-            clusters is None or _holds_across(clusters[confirming], own, losses[confirming])
+        # A rule must hold without the rows of an earlier one, which it may merely contain.
+        rest, new = confirming[~taken], own[~taken]
+        if (
+            _confirmed(losses[rest[new]], losses[rest[~new]])
+            and inside.mean() > outside.mean()
+            and (clusters is None or _holds_across(clusters[rest], new, losses[rest]))
         ):
+            taken |= own
             text = " and ".join(condition.text(columns) for condition in rule)
             names = tuple(dict.fromkeys(columns.names[condition.column] for condition in rule))
             found.append((text, int(covered.sum()), inside.mean(), outside.mean(), names))
