@@ -13,8 +13,8 @@ import numba
 from numba import types
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.ccallback import CFunc
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+
+from woodgrain._kernels.compiler import LeanCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -105,7 +105,7 @@ def entry(function: F) -> F:
     Counting references is an atomic write to each array passed. At small nodes that costs more
     than the work, and threads that share `X` would wait on each other.
     """
-    return compiled(_nrt=False, no_cfunc_wrapper=True)(function)
+    return compiled(_nrt=False, no_cfunc_wrapper=True, pipeline_class=LeanCompiler)(function)
 
 
 def subroutine(function: F, **options: Any) -> F:
@@ -115,7 +115,7 @@ def subroutine(function: F, **options: Any) -> F:
     it anew for each constant and each width of integer that it is given.
     """
     no_wrappers = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    options |= {"error_model": "numpy", "_nrt": False, "pipeline_class": _LinkOnlyCompiler}
+    options |= {"error_model": "numpy", "_nrt": False, "pipeline_class": LeanCompiler}
     dispatcher = numba.njit(**no_wrappers, **options)(function)
     if dispatcher is not function:
         resolve = dispatcher.get_call_template
@@ -128,29 +128,6 @@ def subroutine(function: F, **options: Any) -> F:
 def _widened(given: Any) -> Any:
     given = types.unliteral(given)
     return types.int64 if isinstance(given, types.Integer) and given.bitwidth < 64 else given
-
-
-class _LinkOnlyLibrary(JITCodeLibrary):
-    """Numba would optimise and assemble each function with all its callees, at every level."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-        self._get_module_for_linking()  # which keeps a copy for the callers
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"  # so it is not assembled here
-        super()._finalize_final_module()
-
-
-class _LinkOnlyCompiler(Compiler):
-    def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
-        super().__init__(typing, target, _LinkOnlyLibrary(target.codegen(), "subroutine"), *rest)
 
 
 def reordering(function: F) -> F:
@@ -166,7 +143,7 @@ def inline(function: F) -> F:
 def callback(function: Any, signature: Any) -> Any:
     """Compile a function now, to be called from kernels through its `address`."""
     options = {"error_model": "numpy", "_nrt": False}
-    made = CFunc(function, (signature.args, signature.return_type), {}, options)
+    made = CFunc(function, (signature.args, signature.return_type), {}, options, LeanCompiler)
     made._cache = _disk_cache(function)
     with _collector_paused():
         made.compile()

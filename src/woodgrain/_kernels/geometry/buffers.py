@@ -27,11 +27,11 @@ from numba.extending import (
     unbox,
 )
 
-from woodgrain._kernels.jit import compiled, subroutine
+from woodgrain._kernels import jit
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-helper = partial(subroutine, forceinline=True)
+helper = partial(jit.subroutine, forceinline=True)
 
 
 def entry(function: F) -> F:
@@ -39,7 +39,7 @@ def entry(function: F) -> F:
     if numba.config.DISABLE_JIT:
         vars(function)["kernel"] = function
         return function
-    kernel: Any = compiled(_nrt=False, no_cfunc_wrapper=True)(function)
+    kernel: Any = jit.entry(function)
     by_layout: dict[Any, Any] = {}
 
     @wraps(function)
