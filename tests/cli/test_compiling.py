@@ -62,6 +62,14 @@ def test_the_second_process_compiles_what_a_forest_will_need():
     assert found["trees.grower.grow_trees"] == found["trees.predictor.walk_nodes"] == 1
 
 
+def test_the_second_process_compiles_just_the_kernels_that_an_analysis_calls():
+    beside = signatures_after("from woodgrain.cli import compiling as c; c.compile_for('analyze')")
+    called = signatures_after(
+        "import woodgrain as wg; wine = wg.read_table('demo:wine'); wg.analyze(wine.X, wine.y)"
+    )
+    assert beside == called
+
+
 @pytest.mark.parametrize(
     ("command", "jobs", "uncached", "starts"),
     [("fit", -1, True, 1), ("fit", 1, True, 0), ("fit", -1, False, 0), ("predict", -1, True, 0)],

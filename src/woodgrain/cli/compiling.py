@@ -1,10 +1,11 @@
 """Compile kernels ahead of need, by running them on a tiny table.
 
 Numba compiles on one core, whatever the threads. So on a first run a second process compiles into
-the shared cache what the command will need last, while the command reads its table and compiles
+the shared cache what the command will need later, while the command reads its table and compiles
 what it needs first.
 """
 
+import gc
 import subprocess
 import sys
 import warnings
@@ -50,7 +51,7 @@ def _grower_is_uncached() -> bool:
 
 
 def compile_for(command: str) -> None:
-    """Work towards the kernels that `command` starts with, so that the two processes meet."""
+    """Compile what `command` needs after its first split rules, in about the order of its need."""
     import woodgrain as wg
     from woodgrain._kernels.trees.column_rule import column_rule
     from woodgrain._kernels.trees.discriminant_rule import discriminant_rule
@@ -63,13 +64,15 @@ def compile_for(command: str) -> None:
     X, y = _table(1)
     plain, starts = np.zeros(1, np.uint32), np.array([[0, 0, 0], [1, 0, 0]], np.int64)
     leaf = Trees(Forest(starts, np.zeros(1, NODE), np.ones((1, 2)), plain, np.ones(1)))
-    leaf.predict(X)
-    if command in ("analyze", "warmup"):  # these grow forests first, and measure last
-        wg.measure(*_table(2))
-        pointers([ho_rule])
     grow(Dataset(X, y, np.ones(len(y)), 2, np.ones(1), plain, plain), Recipe(()), tree_seeds(0, 1))
-    pointers([column_rule, discriminant_rule, ho_rule])
+    leaf.predict(X)
+    if command in ("analyze", "warmup"):  # these grow forests first, and measure next
+        wg.measure(*_table(2))
+        wg.hardness(*_table(2))
+    else:
+        pointers([column_rule, discriminant_rule])
     leaf.predict(X[:1])
+    pointers([ho_rule])  # last, since it shares callees with the command's own rules
 
 
 def compile_everything() -> None:
@@ -118,4 +121,5 @@ def _table(width: int, rows: int = 100) -> tuple[Any, Any]:
 
 
 if __name__ == "__main__":
+    gc.disable()  # the process is short-lived, and collecting would slow its imports by a fifth
     compile_for(sys.argv[1])
