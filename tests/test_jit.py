@@ -41,6 +41,10 @@ CALL = """
 import numpy as np, rule
 print(rule.draw(np.ones(1, np.uint64)), len(rule.draw.stats.cache_hits))
 """
+KILLED_WHILE_SAVING = """
+import os, numba.core.caching
+numba.core.caching.IndexDataCacheFile._save_data = lambda *_: os._exit(0)
+"""
 
 
 def test_an_edit_to_a_callee_in_another_file_recompiles_the_caller(tmp_path):
@@ -49,9 +53,9 @@ def test_an_edit_to_a_callee_in_another_file_recompiles_the_caller(tmp_path):
     (tmp_path / "rule.py").write_text(RULE)
     (tmp_path / "helper.py").write_text(HELPER)
 
-    def answer_and_hits():
+    def answer_and_hits(first=""):
         environment = os.environ | {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": ""}
-        command = [sys.executable, "-B", "-c", CALL]
+        command = [sys.executable, "-B", "-c", first + CALL]
         return subprocess.check_output(command, env=environment, text=True).split()
 
     assert answer_and_hits() == ["10", "0"]
@@ -61,3 +65,6 @@ def test_an_edit_to_a_callee_in_another_file_recompiles_the_caller(tmp_path):
     assert answer_and_hits() == ["11", "0"]
     (tmp_path / "helper.py").write_text(HELPER.replace("10", "20"))
     assert answer_and_hits() == ["21", "0"]
+    (tmp_path / "helper.py").write_text(HELPER.replace("10", "30"))
+    assert answer_and_hits(KILLED_WHILE_SAVING) == []
+    assert answer_and_hits() == ["31", "0"]

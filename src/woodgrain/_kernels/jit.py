@@ -4,8 +4,9 @@ import gc
 import hashlib
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,6 +43,20 @@ def _warn_of_no_cache() -> None:
     )
 
 
+class _Cache(FunctionCache):
+    def save_overload(self, signature: Any, result: Any) -> None:
+        """Numba renews the index first, which then names the old code until the new is written.
+
+        Another process could load it in between, and all would if this one ended there.
+        """
+        files = self._cache_file
+        if not files._load_index():
+            with suppress(OSError):  # at the first number that has no file
+                for number in count(1):
+                    Path(files._data_path(files._data_name(number))).unlink()
+        super().save_overload(signature, result)
+
+
 def _disk_cache(function: Any) -> Any:
     """Numba's cache, keyed on every source that the function could call.
 
@@ -49,7 +64,7 @@ def _disk_cache(function: Any) -> Any:
     """
     file = Path(function.__code__.co_filename)
     try:
-        found = FunctionCache(function)
+        found = _Cache(function)
     except RuntimeError:
         if file.exists():  # a rule typed at a prompt has no file, and is simply not cached
             _warn_of_no_cache()
