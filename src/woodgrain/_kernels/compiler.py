@@ -10,7 +10,7 @@ from numba.core.compiler import Compiler
 from numba.core.typed_passes import IRLegalization, NativeLowering, NopythonRewrites
 from numba.core.untyped_passes import InlineClosureLikes
 
-from woodgrain._kernels.libraries import EntryLibrary, SubroutineLibrary
+from woodgrain._kernels.libraries import CallbackLibrary, EntryLibrary, SubroutineLibrary
 from woodgrain._kernels.lowering import LeanLowering
 
 # They inline closures, fuse expressions on whole arrays, and release each variable after its use.
@@ -20,11 +20,12 @@ _RARELY_NEEDED = (InlineClosureLikes, NopythonRewrites, IRLegalization)
 class LeanCompiler(Compiler):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        state = self.state
+        state, codegen = self.state, self.state.targetctx.codegen()
         if state.flags.no_cpython_wrapper and state.flags.no_cfunc_wrapper:
-            state.library = SubroutineLibrary(state.targetctx.codegen(), "subroutine")
+            state.library = SubroutineLibrary(codegen, "subroutine")
         else:
-            state.library = EntryLibrary(state.targetctx.codegen(), "entry")
+            kind = CallbackLibrary if state.flags.no_cpython_wrapper else EntryLibrary
+            state.library = kind(codegen, "entry")
             state.library.enable_object_caching()
 
     def compile_extra(self, function: Any) -> Any:

@@ -5,13 +5,15 @@ Numba would link, optimise and assemble each function with all its callees, at e
 
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
-from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 
 
 class EntryLibrary(JITCodeLibrary):
     """It skips Numba's two early rounds of optimising, which serve to prune reference counts."""
+
+    unrolls = False  # unrolling loops adds half to LLVM's time
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
@@ -19,9 +21,17 @@ class EntryLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         if numba.version_info.short < (0, 62):  # which has LLVM's older pass managers
             super()._optimize_final_module()
-        else:
-            manager, builder = self._codegen._module_pass_manager()
-            manager.run(self._final_module, builder)
+            return
+        tuning = llvm.create_pipeline_tuning_options(speed_level=int(numba.config.OPT))
+        tuning.loop_vectorization = bool(numba.config.LOOP_VECTORIZE)
+        tuning.slp_vectorization = bool(numba.config.SLP_VECTORIZE)
+        tuning.loop_unrolling = self.unrolls
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+class CallbackLibrary(EntryLibrary):
+    unrolls = True  # split rules, unlike the other kernels, are a few percent faster for it
 
 
 class SubroutineLibrary(EntryLibrary):
@@ -31,7 +41,7 @@ class SubroutineLibrary(EntryLibrary):
         self._own = self._final_module.clone()
         for function in self._final_module.functions:
             if not function.is_declaration:
-                function.linkage = Linkage.available_externally  # so it is not assembled here
+                function.linkage = llvm.Linkage.available_externally  # so it is not assembled here
         self._finalize_final_module()
 
     def _verify_declare_only_symbols(self) -> None:
@@ -51,6 +61,6 @@ class SubroutineLibrary(EntryLibrary):
         for part in (*(library._own for library in ours[1:]), *others.values()):
             module.link_in(part, preserve=True)
         for function in module.functions:
-            if not function.is_declaration and function.linkage == Linkage.external:
-                function.linkage = Linkage.linkonce_odr  # another callee may bring it too
+            if not function.is_declaration and function.linkage == llvm.Linkage.external:
+                function.linkage = llvm.Linkage.linkonce_odr  # another callee may bring it too
         return module

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from woodgrain._base.progress import listening, tracked
+from woodgrain.cli.startup import quick_imports
 
 _GROWING_COMMANDS = ("analyze", "advise", "compare", "fit", "warmup")
 
@@ -52,7 +53,6 @@ def _grower_is_uncached() -> bool:
 
 def compile_for(command: str) -> None:
     """Compile what `command` needs after its first split rules, in about the order of its need."""
-    import woodgrain as wg
     from woodgrain._kernels.trees.column_rule import column_rule
     from woodgrain._kernels.trees.discriminant_rule import discriminant_rule
     from woodgrain._kernels.trees.dispatch import pointers
@@ -67,12 +67,24 @@ def compile_for(command: str) -> None:
     grow(Dataset(X, y, np.ones(len(y)), 2, np.ones(1), plain, plain), Recipe(()), tree_seeds(0, 1))
     leaf.predict(X)
     if command in ("analyze", "warmup"):  # these grow forests first, and measure next
-        wg.measure(*_table(2))
-        wg.hardness(*_table(2))
+        _compile_geometry()
     else:
         pointers([column_rule, discriminant_rule])
     leaf.predict(X[:1])
     pointers([ho_rule])  # last, since it shares callees with the command's own rules
+
+
+def _compile_geometry() -> None:
+    """That of Ho's measures, and of `hardness`, which itself would also grow a forest."""
+    import woodgrain as wg
+    from woodgrain.complexity.engine.encoded import EncodedProblem, Settings
+    from woodgrain.data.problem import as_problem
+
+    X, y = _table(2)
+    wg.measure(X, y)
+    data = EncodedProblem(as_problem(X, y), Settings.checked("range", None, 5, 0, 1))
+    data.kd_trees("gower")[0].farthest_distances()
+    wg.measure(X, y, measures="LSC")
 
 
 def compile_everything() -> None:
@@ -122,4 +134,5 @@ def _table(width: int, rows: int = 100) -> tuple[Any, Any]:
 
 if __name__ == "__main__":
     gc.disable()  # the process is short-lived, and collecting would slow its imports by a fifth
-    compile_for(sys.argv[1])
+    with quick_imports():
+        compile_for(sys.argv[1])
