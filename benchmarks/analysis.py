@@ -9,7 +9,8 @@ The next, up to 20,000, are the fresh rows.
               analysed rows and scored on the fresh ones. The two 90% intervals agree if they
               overlap; the stricter count asks that the analysis's holds the fresh score itself.
     outlook   Does the outlook from a quarter of the analysed rows cover the score with all?
-    seeds     Are the difficulty and the warnings the same for five seeds?
+    seeds     Are the difficulty and the warnings the same for five seeds? They are "opposed" if
+              more rows help for one seed and not for another.
     time      A warm analysis's CPU time over that of one default CatBoost fit to the same rows.
 
 Only `time` runs the whole analysis. The others skip Ho's measures and methods, on which their
@@ -36,7 +37,7 @@ from benchmarks.larger import REFERENCE, peer
 from benchmarks.tables import MOST_ROWS, Split, read_index, read_split, read_whole
 from woodgrain.diagnosis.modelling import Modelling
 from woodgrain.diagnosis.outlook import outlook as follow
-from woodgrain.diagnosis.verdict import difficulty
+from woodgrain.diagnosis.verdict import difficulty, more_rows_help
 
 Record = dict[str, Any]
 
@@ -109,7 +110,12 @@ def seeds(case: Case) -> Record:
         tuple((f.kind, f.columns) for f in one.findings if f.severity == "warning")
         for one in analyses
     }
-    return {"levels": "/".join(levels), "same": len(levels) == len(warnings) == 1}
+    helps = {more_rows_help(one.curve.slope(one.experiment.score)) for one in analyses}
+    return {
+        "levels": "/".join(levels),
+        "same": len(levels) == len(warnings) == 1,
+        "opposed": {True, False} <= helps,
+    }
 
 
 def timing(case: Case) -> Record:
@@ -157,7 +163,7 @@ def summary(results: pd.DataFrame) -> dict[str, str]:
     found = {name: results[name].dropna() for name in results if results[name].notna().any()}
     lines = {
         name: f"{found[name].sum()} of {len(found[name])}"
-        for name in ("agrees", "holds", "covers", "same")
+        for name in ("agrees", "holds", "covers", "same", "opposed")
         if name in found
     }
     if "auc_miss" in found:

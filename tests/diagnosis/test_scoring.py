@@ -49,7 +49,9 @@ def test_the_leaderboard_has_the_four_methods_best_first(rare):
 def test_the_ceiling_holds_the_bayes_error_and_the_outlook_the_best_score(rare):
     cut = SHIFT / 2 + np.log((1 - RARE) / RARE) / SHIFT
     bayes = RARE * ndtr(cut - SHIFT) + (1 - RARE) * ndtr(-cut)
-    assert bayes / 4 < rare.ceiling[0] < bayes < rare.ceiling[1] < RARE + 0.02
+    assert (
+        bayes / 4 < rare.ceiling[0] < bayes < rare.ceiling[1] <= rare.evaluation.baselines["error"]
+    )
     assert rare.outlook["rows"].tolist() == [2100, 4200, 8400]
     assert rare.outlook["score"][0] == pytest.approx(rare.verdict.score)
     assert rare.outlook["low"][2] < ndtr(SHIFT / 2**0.5) < rare.outlook["high"][2]
@@ -94,6 +96,27 @@ def test_with_time_the_boosters_calibration_learns_no_drift():
     X, y = step_in_time()
     model = wg.BoostedForestClassifier(random_state=0).fit(X, y > 1, time=np.arange(len(y)))
     assert np.nanmean(model.oob_decision_function_[:, 1]) < 0.7  # every later row is positive
+
+
+def test_with_time_a_class_that_grows_more_common_earns_no_auc():
+    random, time = np.random.default_rng(0), np.arange(1500)
+    y = random.random(1500) < np.interp(time, [600, 1500], [0.05, 0.8])
+    found = Modelling.of(random.normal(size=(1500, 2)), y, time=time).evaluation
+    assert found.scores["roc_auc"] == pytest.approx(0.5, abs=0.06)
+
+
+def test_the_hard_rows_are_those_that_the_finding_names_and_counts_are_the_tables():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1200, 2))
+    y = (X[:, 0] > 0) ^ (random.random(1200) < 0.03)
+    X[:100, 1] = np.nan
+    found = wg.analyze(X, y, max_rows=1100)
+    (finding,) = (one for one in found.findings if one.kind == "labels")
+    assert set(found.hard_rows["row"]) <= set(finding.rows[:20]) and len(found.hard_rows) > 5
+    assert (found.hard_rows["label"] != found.hard_rows["likeliest"]).all()
+    assert [note[:18] for note in found.notes if "missing cells in" in note] == [
+        "100 missing cells "
+    ]
 
 
 def test_where_the_later_rows_cannot_be_scored_nothing_is_trusted():

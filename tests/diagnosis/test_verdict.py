@@ -58,6 +58,8 @@ def test_only_the_corrected_test_is_clear_evidence(forest, gain):
 def test_more_rows_help_only_if_the_fall_is_large_and_beyond_chance():
     slopes = [HALVING, FLAT, Slope(math.log(2), 1.2), Slope(0.0, 0.3)]
     assert [more_rows_help(slope) for slope in slopes] == [True, False, None, None]
+    borderline = Slope(0.13, 0.08), Slope(0.08, 0.08)  # another seed could swap these two
+    assert [more_rows_help(slope) for slope in borderline] == [None, None]
 
 
 @pytest.mark.parametrize(

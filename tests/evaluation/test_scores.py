@@ -141,3 +141,15 @@ def test_the_positive_class_is_the_rarer_unless_named_in_any_spelling():
         choose_positive("yes", classes, [9, 1])
     with pytest.raises(InputError, match="3 classes"):
         choose_positive(1, np.arange(3), [1, 1, 1])
+
+
+def test_with_blocks_a_ranking_is_the_mean_over_those_that_define_it():
+    random = np.random.default_rng(0)
+    blocks, p = np.repeat([0, 1, 2], [60, 30, 10]), random.random(100)
+    y = 1 * (random.random(100) < p) * (blocks < 2)
+    held = HeldOut(np.arange(100), y, y, np.column_stack([1 - p, p]), np.ones(100), 2, 1, blocks)
+    each = [metrics.roc_auc_score(y[blocks == k], p[blocks == k]) for k in (0, 1)]
+    value, influence = SCORES["roc_auc"].estimate(held)
+    assert value == pytest.approx(np.average(each, weights=[60, 30]))
+    nudged = replace(held, weights=held.weights + 1e-6 * (np.arange(100) == 70))
+    assert influence[70] == pytest.approx((SCORES["roc_auc"](nudged) - value) / 1e-6, rel=1e-3)

@@ -81,7 +81,7 @@ def test_the_thresholds_are_the_highest_that_reach_each_recall(analysis_of):
     table = pd.DataFrame({"threshold": [0, 0.2, 0.4, 0.7], "recall": [1, 0.95, 0.92, 0.3]})
     table = table.assign(flagged=0.5, precision=0.5, lift=1)
     page = replace(analysis, evaluation=replace(analysis.evaluation, thresholds=table)).to_html()
-    assert "guessing 0.700 50.0% 30% 50% 1.0× 0.400 50.0% 92% 50% 1.0× 0.000 50.0%" in text(page)
+    assert "guessing 0.700 50.0% 30% 50% 1.0× 0.400 50.0% 92% 50% 1.0× 0 50.0% 100%" in text(page)
 
 
 def test_the_heat_map_has_each_pairs_boundary_on_both_sides(analysis_of):

@@ -93,7 +93,7 @@ class _CompileNotice(event.Listener):
     def on_start(self, event: Any) -> None:
         if not self.said:
             self.said = True
-            print_notes(["Compiling for this machine. That happens once; later runs are quick."])
+            print_notes(["Compiling for this machine. Each part is compiled once, and then kept."])
 
     def on_end(self, event: Any) -> None:
         pass

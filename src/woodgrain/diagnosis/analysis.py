@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from woodgrain._base import progress
 from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.errors import check_choice
@@ -10,11 +12,11 @@ from woodgrain._base.pages import Paged
 from woodgrain._base.seeds import Seed
 from woodgrain._base.words import counted
 from woodgrain.advice.candidates import FOREST
-from woodgrain.complexity.copies import conflict_note
-from woodgrain.data.encoder import SCALES
+from woodgrain.complexity.copies import conflict_note, copy_notes
+from woodgrain.data.encoder import SCALES, Encoder
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.ceiling import ceiling, conflicts
-from woodgrain.diagnosis.complexity import Complexity, complexity
+from woodgrain.diagnosis.complexity import MEASURED_ROWS, Complexity, complexity
 from woodgrain.diagnosis.costs import analysis_steps
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.diagnosis.importances import MOST_COLUMNS, permutation_importances
@@ -107,13 +109,9 @@ def analyze(
     bounds, why_no_ceiling = ceiling(board.best, evaluation, curve, conflicting)
     reasons = {"outlook": why_no_outlook, "ceiling": why_no_ceiling}
     undefined = {name: reason for name, reason in reasons.items() if reason}
-    # A smaller sample would repeat the measures' notes with other counts.
-    same = parts.comparison is not None and parts.comparison.rows == parts.profile.rows
-    comparison = parts.comparison if same else None
     notes = [
         *problem.notes,
-        *parts.profile.notes,
-        *(note for part in (parts.advice, comparison) if part for note in part.notes),
+        *_notes_of_parts(models, parts),
         *board.notes,
         *_notes(experiment, parts),
         *(why for name, why in undefined.items() if name != "ceiling" or problem.classes.size),
@@ -124,7 +122,7 @@ def analyze(
     measured = _measured_error(experiment, board, curve, parts)
     return Analysis(
         task=problem.task,
-        verdict=make_verdict(evaluation, board.method, curve.slope(score), parts, measured),
+        verdict=make_verdict(evaluation, board, curve.slope(score), parts, measured),
         findings=findings,
         evaluation=evaluation,
         leaderboard=board.table,
@@ -176,6 +174,21 @@ def _leaking_columns(problem: Problem) -> tuple[str, ...]:
     return tuple(leaking_columns(cells, problem.labels))
 
 
+def _notes_of_parts(models: Modelling, parts: Complexity) -> list[str]:
+    """What the encoder assumed is said of the whole table, and not of each part's sample."""
+    same = parts.comparison is not None and parts.comparison.rows == parts.profile.rows
+    own = (parts.profile, parts.advice, parts.comparison if same else None)
+    notes = [note for part in own if part for note in part.notes]
+    table, sample = models.samples.table, models.samples.take(MEASURED_ROWS)
+    if len(sample) == len(table):
+        return notes
+    whole, repeated = (
+        [*Encoder.learn(one.columns, "none").notes(one.columns), *copy_notes(one, groups)]
+        for one, groups in ((table, models.samples.groups), (sample, None))
+    )
+    return [*whole, *(note for note in notes if note not in repeated)]
+
+
 def _notes(experiment: Experiment, parts: Complexity) -> list[str]:
     problem, notes = experiment.problem, []
     if problem.sampled and len(problem) * len(problem.classes) > MOST_CELLS - len(problem.classes):
@@ -190,6 +203,8 @@ def _notes(experiment: Experiment, parts: Complexity) -> list[str]:
         for part, rows in used.items()
         if rows < len(problem)
     ]
+    if np.isnan(problem.columns.values[:, np.equal(problem.columns.types, "number")]).any():
+        notes.append("The boosted forest fills no missing cells, and learns where to send them.")
     if experiment.groups is not None:
         notes.append(
             "Groups are kept together in the scores. The measures and the hardest rows take no "
@@ -197,8 +212,9 @@ def _notes(experiment: Experiment, parts: Complexity) -> list[str]:
         )
     if experiment.time is not None:
         notes.append(
-            "The scores are for the later half of the rows, after learning from earlier ones. The "
-            "measures, the advice and the hardest rows take no account of time."
+            "The scores are for the later half of the rows, in blocks that are each tested after "
+            "learning from earlier ones. Rows are ranked only within their block. The measures and "
+            "the advice take no account of time."
         )
     if experiment.score.name == "balanced_error":
         notes.append(

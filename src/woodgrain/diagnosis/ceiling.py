@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from woodgrain._base.words import counted, percent
@@ -42,8 +41,7 @@ def ceiling(
         )
     likeliest = replace(best, predicted=best.probabilities.argmax(axis=1))
     high = interval(SCORES["error"], likeliest, curve.experiment.clusters)[1]
-    constant = replace(best, predicted=np.full(len(best), best.class_weights.argmax()))
-    high = min(high, interval(SCORES["error"], constant, curve.experiment.clusters)[1])
+    high = min(high, SCORES["error"].baseline(best))
     slope = curve.slope(SCORES["brier"])
     brier = evaluation.intervals["brier"][0] * (2 if best.classes == 2 else 1)
     brier *= math.exp(-_DOUBLINGS * max(slope.value, 0))

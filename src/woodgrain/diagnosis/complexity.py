@@ -114,13 +114,17 @@ class _Steps:
         return compare_problem(part, groups=groups, time=time, label=label, **self.settings)
 
     def hard_rows(self, few: Problem, models: Modelling) -> pd.DataFrame:
-        """On a larger table the best model's suspects join the sample, and only they are listed."""
-        table, names, doubted = self.samples.table, models.names.to_flat_index(), few.rows
-        if len(few) < len(models.experiment.problem):
-            doubted = models.suspects[:_MOST_DOUBTED]
-            few = table.take(np.searchsorted(table.rows, np.union1d(few.rows, doubted)))
-        worst = suspects(row_hardness(few, **self.settings), None)
-        worst = worst[worst.index.isin(doubted)]
+        """The best model's suspects, which the findings name too, as `hardness` describes them.
+
+        If every row can be described, the suspects of its own forest follow.
+        """
+        table, names = self.samples.table, models.names.to_flat_index()
+        doubted, whole = models.suspects[:_MOST_DOUBTED], len(few) >= len(models.experiment.problem)
+        rows = np.searchsorted(table.rows, np.union1d(few.rows, doubted.index))
+        described = row_hardness(table.take(rows), **self.settings)
+        worst = described.loc[doubted.index].assign(**doubted)
+        if whole:
+            worst = pd.concat([worst, suspects(described.drop(doubted.index), None)])
         if self.problem.task == "regression":
             worst = worst.head(10)
             worst = worst.assign(nearest_row=names[worst["nearest_row"].to_numpy(np.int64)])

@@ -1,6 +1,6 @@
 """What every model of an analysis is asked to do: the rows, their folds and the score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -51,7 +51,8 @@ class Experiment:
         answers = output.argmax(axis=1)
         if self.score.name == "balanced_error":
             answers = balanced_answers(output, self.problem.shares)
-        return HeldOut.of(self.problem, [Prediction(rows, answers, output)], self.positive)
+        held = HeldOut.of(self.problem, [Prediction(rows, answers, output)], self.positive)
+        return held if self.time is None else replace(held, blocks=self.clusters_of(rows))
 
     def output(self, fits: list[Prediction]) -> Floats:
         """The probabilities or numbers of these fits, for every row: NaN where none was tested."""

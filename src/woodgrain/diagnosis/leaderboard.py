@@ -75,19 +75,17 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
         len(fold.train) for fold in experiment.folds
     )
     size = np.nan_to_num(by_fold[ranked[0]]).max()
-    table = [
-        (
-            name,
-            score(entries[name]),
-            *interval(score, entries[name], experiment.clusters),
-            not paired_t(by_fold[name] - by_fold[ranked[0]], overlap, size)[1] < LEVEL,
-        )
-        for name in ranked
-    ]
-    frame = pd.DataFrame(table, columns=["method", "score", "low", "high", "tied"])
+    frame = pd.DataFrame(
+        [(n, score(entries[n]), *interval(score, entries[n], experiment.clusters)) for n in ranked],
+        columns=["method", "score", "low", "high"],
+    )
+    p = [paired_t(by_fold[name] - by_fold[ranked[0]], overlap, size)[1] for name in ranked]
+    # A class of a few rows makes the folds' scores so erratic that the test misses a plain gap.
+    apart = (frame["low"] > frame["high"][0]) | (frame["high"] < frame["low"][0])
+    frame["tied"] = ~(np.less(p, LEVEL) | apart)
     # The highest of several close scores owes something to luck, and `auto` is named beforehand.
-    holds = frame["tied"][ranked.index("auto")]
-    return Leaderboard(frame, entries, "auto" if holds else ranked[0], notes)
+    method = "auto" if frame["tied"][ranked.index("auto")] else ranked[0]
+    return Leaderboard(frame, entries, method, notes)
 
 
 def _candidates(experiment: Experiment) -> dict[str, Floats]:

@@ -6,11 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from woodgrain._base.arrays import Ints
 from woodgrain._base.errors import check_limit
 from woodgrain._base.seeds import Seed, one_seed
 from woodgrain.complexity.hardness import row_names
-from woodgrain.complexity.suspects import worst_first
+from woodgrain.complexity.suspects import suspect_targets, usual_errors, worst_first
 from woodgrain.data.grouping import as_groups, as_time
 from woodgrain.data.problem import as_problem
 from woodgrain.diagnosis.experiment import Experiment
@@ -94,8 +93,21 @@ class Modelling:
         return list(find_all(context))
 
     @cached_property
-    def suspects(self) -> Ints:
-        """The input's rows whose target the best model doubts, worst first."""
-        held = self.board.best
-        worst = worst_first(held.y, held.probabilities if held.classes else held.predicted)
-        return self.experiment.problem.rows[held.rows[worst]]
+    def suspects(self) -> pd.DataFrame:
+        """The input's rows that the best model doubts, worst first, in the terms of `hardness`."""
+        held, problem = self.board.best, self.experiment.problem
+        if held.classes:
+            proba = held.probabilities
+            worst = worst_first(held.y, proba)
+            found = {
+                "likeliest": problem.classes[proba[worst].argmax(axis=1)],
+                "hardness": 1 - proba[worst, held.y[worst]],
+            }
+        else:
+            worst, usual = worst_first(held.y, held.predicted), usual_errors(held.y, held.predicted)
+            found = {
+                "predicted": held.predicted[worst],
+                "usual_error": usual[worst],
+                "hardness": suspect_targets(held.y, held.predicted, usual)[0][worst],
+            }
+        return pd.DataFrame(found, index=problem.rows[held.rows[worst]])

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from woodgrain.advice.adviser import Advice
+from woodgrain.advice.candidates import LINEAR
 from woodgrain.advice.meta_model import MOST_DOUBLINGS
 from woodgrain.advice.rules import LINEAR_ROUGH
 from woodgrain.diagnosis.complexity import Complexity
+from woodgrain.diagnosis.leaderboard import Leaderboard
 from woodgrain.diagnosis.outlook import Slope, beats_baseline
 from woodgrain.evaluation.comparison import Comparison
 from woodgrain.evaluation.evaluate import Evaluation
@@ -51,7 +53,8 @@ class Verdict:
             from perfect; None if chance could hide or explain such a fall.
         cause: the likeliest source of difficulty; None if the problem is easy. Where more rows do
             not help it is "overlap", or "noise" for numbers. Where they do, it is "boundary" if no
-            flat boundary fits the hardest pair of classes. Otherwise it is "rows".
+            flat boundary fits the hardest pair of classes and the linear model is behind. Otherwise
+            it is "rows".
         method: the one that `advise` names without fitting any; `best` for a numeric target.
         error: that method's share of wrong labels. It is the advice's if that is confirmed, and
             otherwise the measured one, carried along its curve from a sample to the whole table.
@@ -91,18 +94,19 @@ class MeasuredError(NamedTuple):
 
 def make_verdict(
     evaluation: Evaluation,
-    best: str,
+    board: Leaderboard,
     slope: Slope,
     parts: Complexity,
     measured: MeasuredError | None,
 ) -> Verdict:
     """`slope` is that of the headline score's learning curve."""
-    name, level = evaluation.scoring, difficulty(evaluation)
+    name, level, best = evaluation.scoring, difficulty(evaluation), board.method
     helps = more_rows_help(slope, _WORTHWHILE / (2 if name in _SLOW_SCORES else 1))
     cause: Cause = "overlap" if evaluation.task == "classification" else "noise"
     if helps is not False:
         values = (parts.hard_pairs[0] if parts.hard_pairs else parts.profile).values
-        rough = values.get("linear_nonlinearity", 0) >= LINEAR_ROUGH
+        tied = board.table["method"][board.table["tied"]].tolist()
+        rough = values.get("linear_nonlinearity", 0) >= LINEAR_ROUGH and LINEAR not in tied
         cause = "boundary" if helps and rough else "rows"
     verdict = Verdict(
         difficulty=level,
@@ -155,6 +159,8 @@ def headline(level: Difficulty, evaluation: Evaluation) -> str:
     if math.isnan(value):
         return f"The rows that could be tested do not define the {score.title}"
     is_error = score.name in ("error", "balanced_error")
+    if score.name in ("rmse", "mae"):
+        value = float(f"{value:.3g}")
     found = f"about {score.text(value)} {score.title}"
     if not is_error:
         article = "a" if score.name in ("roc_auc", "log_loss", "brier") else "an"
@@ -164,7 +170,7 @@ def headline(level: Difficulty, evaluation: Evaluation) -> str:
 
 
 def more_rows_help(slope: Slope, worthwhile: float = _WORTHWHILE) -> bool | None:
-    if max(slope.value, -math.log(1 - worthwhile)) <= slope.margin / NORMAL_MARGIN:
+    if abs(slope.value + math.log(1 - worthwhile)) <= slope.margin / NORMAL_MARGIN:
         return None
     return slope.gain >= worthwhile
 

@@ -19,6 +19,7 @@ class HeldOut:
     weights: Floats
     classes: int  # 0 for numbers
     positive: int = 1  # the class of interest, of two
+    blocks: Ints | None = None  # of time. Rows are ranked only against those of their own block
 
     @classmethod
     def of(cls, problem: Problem, fits: Sequence[Prediction], positive: int = 1) -> "HeldOut":
@@ -46,6 +47,7 @@ class HeldOut:
             predicted=self.predicted[which],
             proba=None if self.proba is None else self.proba[which],
             weights=self.weights[which],
+            blocks=None if self.blocks is None else self.blocks[which],
         )
 
     @property

@@ -159,6 +159,26 @@ def _one_against_rest(of: Callable[[Floats, Bools, Floats], Estimate], held: Hel
     return Estimate(total / len(labels), influence / len(labels))
 
 
+def _ranking(of: Callable[[Floats, Bools, Floats], Estimate], held: HeldOut) -> Estimate:
+    """With blocks of time, the mean over those that define it.
+
+    Each block has a model of its own. Ranked together, they would score well merely because the
+    later models had seen a class grow more common.
+    """
+    if held.blocks is None:
+        return _one_against_rest(of, held)
+    values, influence = np.zeros((2, len(held)))
+    for block in np.unique(held.blocks):
+        own = held.blocks == block
+        values[own], influence[own] = _one_against_rest(of, held.take(own))
+    weights = held.weights * ~np.isnan(values)
+    if not weights.any():
+        return Estimate(math.nan, influence)
+    value, between = _mean(np.nan_to_num(values), weights)
+    shares = np.bincount(held.blocks, weights)[held.blocks] / weights.sum()
+    return Estimate(value, shares * influence + between)
+
+
 _of_answers = partial(Score, row_loss="error", is_share=True)
 _of_ranks = partial(
     Score, row_loss="log_loss", higher_is_better=True, is_share=True, needs_proba=True
@@ -173,10 +193,8 @@ SCORES = {
             "log_loss", "log loss", partial(_mean_loss, "log_loss"), "log_loss", needs_proba=True
         ),
         Score("brier", "Brier score", partial(_mean_loss, "brier"), "brier", needs_proba=True),
-        _of_ranks("roc_auc", "ROC AUC", partial(_one_against_rest, _auc)),
-        _of_ranks(
-            "average_precision", "average precision", partial(_one_against_rest, _average_precision)
-        ),
+        _of_ranks("roc_auc", "ROC AUC", partial(_ranking, _auc)),
+        _of_ranks("average_precision", "average precision", partial(_ranking, _average_precision)),
         _of_numbers("rmse", "RMSE", _rmse),
         _of_numbers("mae", "MAE", partial(_mean_loss, "mae")),
         _of_numbers("r2", "R²", _r2, higher_is_better=True),

@@ -110,7 +110,10 @@ def fit_table(
         return Fitted(model, None, [*notes, "No rows could test the model, so it holds no scores."])
     if held.classes:
         held = replace(held, predicted=model._decide(held.probabilities))
-    clusters = groups if time is None else time_blocks(time, held.rows)
+    clusters = groups
+    if time is not None:
+        clusters = time_blocks(time, held.rows)
+        held = replace(held, blocks=clusters[held.rows])
     found = evaluation_of(held, score, problem.classes, None, clusters)
     model._expected = Expected(
         found.scoring, found.scores, found.intervals, found.baselines, found.rows, how

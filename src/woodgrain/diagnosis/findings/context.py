@@ -1,7 +1,7 @@
 """What a finding is given, and the refits that it may ask for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,7 @@ from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.findings.small_booster import SmallBooster
 from woodgrain.evaluation.estimators import Estimator
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.loop import cross_predict
+from woodgrain.evaluation.loop import balanced_answers, cross_predict
 from woodgrain.evaluation.scores import Score
 from woodgrain.evaluation.splits import seeded
 
@@ -84,6 +84,8 @@ class Context:
         splits = seeded(pairs, generator(0, "findings"))
         (fits,) = cross_predict([booster], splits, n_jobs=self.n_jobs).values()
         held = HeldOut.of(part, fits, self.held.positive)
+        if self.score.name == "balanced_error":
+            held = replace(held, predicted=balanced_answers(held.probabilities, part.shares))
         return held.take(np.argsort(held.rows))
 
     def whole_groups(self, groups: Ints) -> Ints:

@@ -36,7 +36,7 @@ def find(context: Context) -> Iterator[Finding]:
     )
     action = (
         "Check the first of them against their source, and change none unseen: an unusual row "
-        "looks the same. The hardness command ranks every row."
+        "looks the same. The hardness command ranks every row by a forest, for a second opinion."
     )
     rows = context.named(context.problem, held.rows[worst])
     yield Finding("labels", "note", (), message, action, {"suspects": count}, rows)

@@ -55,7 +55,10 @@ def find(context: Context) -> Iterator[Finding]:
                 wild[name] = Odd(repr(name), rest, far)
     if coded:
         opening = "Some values look like stand-ins for a gap"
-        action = "If they stand for unknown values, empty those cells or name them with --missing."
+        action = (
+            "If they stand for unknown values, empty those cells. --missing does that for a value "
+            "in every column, so use it only if the value is true nowhere."
+        )
         yield _finding(context, "note", coded, opening, action)
     if wild:
         action = (

@@ -68,6 +68,8 @@ def _tried(context: Context, name: str | None, times: Floats) -> Finding | None:
     )
     if np.isnan(context.score(forward)):
         message = f"Later rows, {by}, differ from earlier ones: the last third all have one target."
+    elif context.score.loss(context.score(forward)) <= context.score.loss(context.score(same_rows)):
+        message += " That score hides the loss, which shows in the predictions' squared error."
     if key:
         message += f" The file is sorted by {key!r}, which may be the whole reason."
     action = (

@@ -68,13 +68,18 @@ def quoted(label: Any) -> str:
     return f"“{shortened(str(label), 40)}”"
 
 
+def opening(analysis: AnalysisResult) -> str:
+    caution = " But read the warning first." if faults(analysis, "warning") else ""
+    return f"{analysis.verdict.headline}.{caution}"
+
+
 def overview(analysis: AnalysisResult) -> list[Answer]:
     return [ask(analysis) for ask in (trust, prospect, cause, plan)]
 
 
 def plain_summary(analysis: AnalysisResult) -> str:
     paragraphs = [
-        f"{analysis.verdict.headline}.",
+        opening(analysis),
         " ".join(trust(analysis)),
         *(f"Warning: {one.message} {one.action}" for one in faults(analysis, "warning")),
         " ".join(prospect(analysis)),
@@ -133,7 +138,10 @@ def cause(analysis: AnalysisResult) -> Answer:
         detail = "The columns may say nothing of the target, or the rows may be too few to show it."
         return Answer(question, "No model found a clear pattern.", detail)
     if verdict.more_rows_help is None:
-        detail = "The rows are too few to tell a pattern yet to be learnt from plain noise."
+        detail = (
+            "The learning curve does not show clearly whether a pattern is left to learn, or the "
+            "rest is noise."
+        )
         return Answer(question, "Cannot tell.", detail)
     short, detail = {
         "overlap": (
@@ -190,7 +198,7 @@ def more_rows(analysis: AnalysisResult) -> Answer | None:
             f"With all {given.rows:,} rows expect {score.text(given.score)}, and with four times "
             f"as many {score.text(most.score)} ({span(score.name, most.low, most.high)})."
         )
-    short = {True: "Yes.", None: "Perhaps.", False: "Only a little."}
+    short = {True: "Yes.", None: "Perhaps.", False: "Slowly, if at all."}
     if analysis.verdict.difficulty == "easy":
         return Answer(question, "There is little left to gain.", detail)
     return Answer(question, short[analysis.verdict.more_rows_help], detail)
@@ -229,8 +237,8 @@ def missed_classes(analysis: AnalysisResult) -> Answer | None:
 
 
 def leading_columns(analysis: AnalysisResult) -> Answer | None:
-    importances = analysis.importances
-    names = importances["column"][importances["low"] > 0].head(_MOST_NAMED)
+    leading = analysis.importances.head(_MOST_NAMED)
+    names = leading["column"][leading["low"] > 0]
     if names.empty:
         return None
     return Answer("Which columns matter most?", "", f"{', '.join(map(quoted, names))}.")

@@ -19,7 +19,7 @@ _MOST_NOTES = 2
 def analysis_summary(analysis: AnalysisResult) -> RenderableType:
     return Group(
         words(f"{analysis._origin.name}: {answers.subject(analysis)}", "dim"),
-        words(f"{analysis.verdict.headline}.", "bold"),
+        words(answers.opening(analysis), "bold"),
         *_section(answers.trust(analysis), *_faults(analysis)),
         *_section(
             answers.prospect(analysis),
@@ -45,10 +45,10 @@ def analysis_summary(analysis: AnalysisResult) -> RenderableType:
 
 def commands(analysis: AnalysisResult) -> list[Text]:
     """The last lines, which must not be wrapped, so that they can be pasted."""
-    lines = {
-        "First": next_steps.analyze_command(analysis),
-        "Next": next_steps.fit_command(analysis),
-    }
+    lines = {"Next": next_steps.fit_command(analysis)}
+    if answers.faults(analysis, "warning"):
+        again = next_steps.analyze_command(analysis)
+        lines = {"Next": again, "Only if no warning applies": lines["Next"]}
     return [words(f"{when}: {command}") for when, command in lines.items() if command]
 
 

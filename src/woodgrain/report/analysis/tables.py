@@ -32,7 +32,7 @@ def leaderboard(analysis: AnalysisResult) -> list[Line]:
             row.method,
             score.text(row.score),
             span(score.name, row.low, row.high),
-            "behind" if not row.tied else "tied" if board["tied"].sum() > 1 else "best",
+            "best" if row.Index == 0 else "tied" if row.tied else "behind",
             row.method == analysis.verdict.best,
             place,
         )
