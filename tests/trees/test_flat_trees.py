@@ -11,6 +11,9 @@ from sklearn.tree import DecisionTreeRegressor
 import woodgrain as wg
 from tests.trees import twins
 from tests.trees.samples import KINDS, awkward, dataset_of
+from woodgrain._kernels.jit import entry
+from woodgrain._kernels.trees.node_rows import thin_rows
+from woodgrain._kernels.trees.structures import Node, Work
 from woodgrain.store.checks import Damage
 from woodgrain.store.parts import dump_trees, read_trees
 from woodgrain.tree import growing, rules
@@ -94,6 +97,29 @@ def test_a_large_node_is_cut_near_its_best_threshold_from_a_sample_and_counted_i
     tree = grow(dataset, recipe, SEED)
     assert 0 < abs(tree.cut(0)[3] - np.argmax(y) + 0.5) < 200
     assert tree.weights[0] == 20_000 and (tree.predict(dataset.X)[:, -1] == y).all()
+
+
+@pytest.mark.parametrize("wanted", [2, 20, 90, 900])
+def test_a_nodes_sample_has_one_row_from_each_run_of_each_class(wanted):
+    labels = np.random.default_rng(0).choice(3, 300, p=[0.8, 0.18, 0.02]).astype(np.uint32)
+    sizes, stream = np.bincount(labels), twins.splitmix(5)
+    steps = [min(size, max(1, size * 3 // wanted)) for size in sizes]
+    due, seen, expected = [int(next(stream) * step) for step in steps], [0, 0, 0], []
+    for row, c in enumerate(labels):
+        if seen[c] == due[c]:
+            expected.append((row, c, steps[c]))
+            due[c] = (seen[c] // steps[c] + 1) * steps[c] + int(next(stream) * steps[c])
+        seen[c] += 1
+
+    rows, sample = np.arange(300, dtype=np.uint32), np.zeros(300, np.uint32)
+    node = Node(*[0] * len(Node._fields))._replace(
+        rows=rows, labels=labels, targets=np.zeros(300), weights=np.ones(300), counts=1.0 * sizes
+    )
+    work = Work(*[0] * len(Work._fields))
+    work = work._replace(random=np.array([5], np.uint64), sides=np.zeros((4, 3)))
+    size = entry(lambda a, b, c, d: thin_rows(a, b, c, d))(node, work, wanted, sample)
+    assert list(zip(sample, node.labels, node.weights, strict=True))[:size] == expected
+    assert (node.counts <= 2 * sizes).all()
 
 
 def test_a_cut_that_the_sample_misses_is_found_among_all_the_rows():

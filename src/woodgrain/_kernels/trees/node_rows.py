@@ -81,7 +81,7 @@ def thin_rows(node: Node, work: Work, wanted: int, sample: Array) -> int:
     for i in range(len(labels)):
         step[labels[i]] += 1
     for c in range(len(counts)):
-        step[c] = max(1, int(step[c] * present / wanted))
+        step[c] = max(1, int(step[c] * min(present, wanted) / wanted))
         ahead[c] = behind[c] = below(work.random, int(step[c]))
     moment = 0.0
     for i in range(len(labels)):
