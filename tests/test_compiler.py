@@ -11,20 +11,12 @@ from woodgrain._kernels.jit import entry, subroutine
 PLACES = range(-7, 8)  # beyond both ends of each array here
 
 
-def compiled(function):
-    """As an entry, but never from the cache on disk."""
-    kernel = entry(function)
-    if kernel is not function:
-        kernel._cache = numba.core.caching.NullCache()
-    return kernel
-
-
 def test_items_are_read_and_written_where_numpy_has_them():
     def move(cube, flags, i, j, k):
         cube[i, j, k] = cube[j, k][i] + cube[k][i, j] + cube[np.uint8(1), np.int32(i), -1]
         flags[k] = flags[i] != flags[j]
 
-    kernel = compiled(move)
+    kernel = entry(move)
     ours, theirs = ([np.arange(60).reshape(3, 4, 5), np.arange(3) > 1] for _ in range(2))
     for place in product(range(-3, 3), repeat=3):
         kernel(*ours, *place)
@@ -51,7 +43,7 @@ def test_slices_have_numpys_ends_shape_and_strides(layout):
             describe(table[a:b, 1]),
         )
 
-    kernel, table = compiled(views), layout(np.arange(20.0).reshape(4, 5))
+    kernel, table = entry(views), layout(np.arange(20.0).reshape(4, 5))
     found = [kernel(table, *ends) for ends in product(PLACES, repeat=2)]
     describe = getattr(describe, "py_func", describe)
     assert found == [views(table, *ends) for ends in product(PLACES, repeat=2)]
@@ -70,7 +62,7 @@ def test_ranges_count_as_pythons_do():
             total = (3 * total + i) % 1009
         return total
 
-    kernel = compiled(visit)
+    kernel = entry(visit)
     assert all(kernel(*ends) == visit(*ends) for ends in product(PLACES, repeat=2))
 
 
@@ -96,7 +88,7 @@ def _between(values):
     return _rare_python(values)
 
 
-@pytest.mark.parametrize("compile", [compiled, numba.njit])
+@pytest.mark.parametrize("compile", [entry, numba.njit])
 def test_a_subroutine_may_nest_recurse_print_and_raise_under_any_caller(compile, capsys):
     kernel = compile(lambda values: _between(values))
     assert kernel(np.ones(2)) == 27
@@ -108,7 +100,7 @@ def test_a_subroutine_may_nest_recurse_print_and_raise_under_any_caller(compile,
 @pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 def test_numba_is_left_as_it_was_even_after_a_failure():
     with pytest.raises(numba.TypingError):
-        compiled(lambda values: _between(values) + "text")(np.ones(2))
+        entry(lambda values: _between(values) + "text")(np.ones(2))
     assert "get_call_type" not in vars(numba.types.Function)
 
 
@@ -116,4 +108,4 @@ def test_numba_is_left_as_it_was_even_after_a_failure():
 def test_bounds_are_checked_on_request(monkeypatch):
     monkeypatch.setattr(numba.config, "BOUNDSCHECK", 1)
     with pytest.raises(IndexError):
-        compiled(lambda values, i: values[i])(np.ones(4)[:2], 2)
+        entry(lambda values, i: values[i])(np.ones(4)[:2], 2)

@@ -4,67 +4,80 @@ import subprocess
 import sys
 from pathlib import Path
 
-import woodgrain as wg
+import numpy as np
+import pytest
 
-# Root can write anywhere, so the refusal is made at the call with which Numba tries each folder.
+import woodgrain as wg
+from tests.trees.twins import splitmix
+from woodgrain.extend import below
+
+DRAW = """
+import numpy as np
+from woodgrain._kernels.jit import awaits_compiling
+from woodgrain._kernels.trees.sampling import times_drawn
+from woodgrain._kernels.trees.structures import SUBSAMPLE
+times, awaited = np.empty(9), awaits_compiling(times_drawn)
+times_drawn(np.array([1], np.uint64), SUBSAMPLE, 4, times)
+assert awaited == (not times_drawn.stats.cache_hits)
+print(times.argmax(), "compiled" if awaited else "loaded")
+"""
+# Root can write anywhere, so the refusal is made at the call that opens a draft.
 READ_ONLY = """
 import tempfile
 def refuse(*args, **kwargs):
     raise PermissionError("read-only")
 tempfile.TemporaryFile = refuse
-
-import numpy as np
-from woodgrain._kernels.trees.sampling import times_drawn
-from woodgrain._kernels.trees.structures import SUBSAMPLE
-times = np.empty(9)
-times_drawn(np.array([1], np.uint64), SUBSAMPLE, 4, times)
-print(times.sum())
 """
-
-
-def test_with_no_writable_folder_kernels_run_uncached_and_say_so_once():
-    done = subprocess.run([sys.executable, "-c", READ_ONLY], capture_output=True, text=True)
-    assert done.stdout == "4.0\n", done.stderr
-    assert done.stderr.count("Set NUMBA_CACHE_DIR to a writable folder") == 1
-
-
-RULE = """
-from helper import step
+USERS_KERNEL = """
 from woodgrain._kernels.jit import entry
-from woodgrain._kernels.trees.sampling import below
-@entry
-def draw(random):
-    return below(random, 1) + step()
-"""
-HELPER = "from woodgrain._kernels.jit import subroutine\n@subroutine\ndef step():\n    return 10\n"
-CALL = """
-import numpy as np, rule
-print(rule.draw(np.ones(1, np.uint64)), len(rule.draw.stats.cache_hits))
-"""
-KILLED_WHILE_SAVING = """
-import os, numba.core.caching
-numba.core.caching.IndexDataCacheFile._save_data = lambda *_: os._exit(0)
+from helper import STEP
+print(entry(lambda: STEP)())
 """
 
 
-def test_an_edit_to_a_callee_in_another_file_recompiles_the_caller(tmp_path):
-    package = tmp_path / "woodgrain"
-    shutil.copytree(Path(wg.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    (tmp_path / "rule.py").write_text(RULE)
-    (tmp_path / "helper.py").write_text(HELPER)
+@pytest.fixture
+def run(tmp_path):
+    def words(*arguments, **settings):
+        folders = {"PYTHONPATH": tmp_path, "XDG_CACHE_HOME": tmp_path, "NUMBA_CACHE_DIR": ""}
+        command, environment = [sys.executable, "-B", *arguments], os.environ | folders | settings
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return [*done.stdout.split(), *["warned"] * done.stderr.count("Set NUMBA_CACHE_DIR")]
 
-    def answer_and_hits(first=""):
-        environment = os.environ | {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": ""}
-        command = [sys.executable, "-B", "-c", first + CALL]
-        return subprocess.check_output(command, env=environment, text=True).split()
+    ignored = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(Path(wg.__file__).parent, tmp_path / "woodgrain", ignore=ignored)
+    return words
 
-    assert answer_and_hits() == ["10", "0"]
-    assert answer_and_hits() == ["10", "1"]
-    ours = package / "_kernels/trees/sampling.py"
-    ours.write_text(ours.read_text().replace("(random) * count)", "(random) * count) + 1"))
-    assert answer_and_hits() == ["11", "0"]
-    (tmp_path / "helper.py").write_text(HELPER.replace("10", "20"))
-    assert answer_and_hits() == ["21", "0"]
-    (tmp_path / "helper.py").write_text(HELPER.replace("10", "30"))
-    assert answer_and_hits(KILLED_WHILE_SAVING) == []
-    assert answer_and_hits() == ["31", "0"]
+
+def test_a_read_only_cache_is_used_and_an_empty_one_is_warned_of_once(run):
+    assert run("-c", READ_ONLY + DRAW)[1:] == ["compiled", "warned"]
+    assert run("-c", DRAW)[1:] == ["compiled"]
+    assert run("-c", READ_ONLY + DRAW)[1:] == ["loaded"]
+
+
+def test_a_cut_file_is_replaced_and_each_processor_has_its_own(run, tmp_path):
+    first, _ = run("-c", DRAW)
+    (stored,) = tmp_path.rglob("*.kernel")
+    stored.write_bytes(stored.read_bytes()[:-99])
+    assert run("-c", DRAW) == [first, "compiled"]
+    assert run("-c", DRAW, NUMBA_CPU_NAME="generic") == [first, "compiled"]
+    assert run("-c", DRAW) == [first, "loaded"]
+
+
+def test_an_edit_to_a_callee_in_another_file_recompiles_the_caller(run, tmp_path):
+    run("-c", DRAW)
+    with (tmp_path / "woodgrain/_kernels/trees/structures.py").open("a") as source:
+        source.write("# edited\n")
+    assert run("-c", DRAW)[1:] == ["compiled"]
+    assert len(list(tmp_path.rglob("*.kernel"))) == 1
+
+
+def test_a_users_kernel_follows_whatever_it_imports(run, tmp_path):
+    (tmp_path / "rule.py").write_text(USERS_KERNEL)
+    for step in "10", "20":
+        (tmp_path / "helper.py").write_text(f"STEP = {step}")
+        assert run(tmp_path / "rule.py") == [step]
+
+
+def test_python_can_call_a_subroutine():
+    assert below(np.array([7], np.uint64), 1000) == int(next(splitmix(7)) * 1000)

@@ -1,6 +1,7 @@
 """Compiling ahead of need: `warmup`, and the second process of a first run."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -52,7 +53,7 @@ def test_predicting_needs_only_the_walk(tmp_path):
 
 def test_the_second_process_compiles_what_a_forest_will_need():
     found = signatures_after(
-        "import runpy, sys; sys.argv[1:] = ['fit']\n"
+        "import os, runpy, sys; sys.argv[1:] = ['fit']; os.dup2(os.pipe()[0], 0)\n"
         "runpy.run_module('woodgrain.cli.compiling', run_name='__main__')\n"
         "from woodgrain._kernels.trees.dispatch import _compiled as rules\n"
         "import numpy as np, woodgrain as wg; X = np.arange(60.0)[:, None]\n"
@@ -68,6 +69,20 @@ def test_the_second_process_compiles_just_the_kernels_that_an_analysis_calls():
         "import woodgrain as wg; wine = wg.read_table('demo:wine'); wg.analyze(wine.X, wine.y)"
     )
     assert beside == called
+
+
+def test_the_second_process_ends_when_its_input_is_closed(tmp_path):
+    command = [sys.executable, "-m", "woodgrain.cli.compiling", "analyze"]
+    subprocess.run(command, input=b"", env=os.environ | {"NUMBA_CACHE_DIR": tmp_path}, check=True)
+    assert not list(tmp_path.rglob("*.kernel"))
+
+
+def test_warmup_fails_if_it_can_keep_nothing(tmp_path):
+    (tmp_path / "file").touch()
+    command = [sys.executable, "-m", "woodgrain", "warmup", "--jobs", "1"]
+    environment = os.environ | {"NUMBA_CACHE_DIR": tmp_path / "file"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 2 and "cannot store its compiled code" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,13 @@ what it needs first.
 """
 
 import gc
+import os
 import subprocess
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -25,17 +27,17 @@ _GROWING_COMMANDS = ("analyze", "advise", "compare", "fit", "warmup")
 @contextmanager
 def compiling_beside(command: str, n_jobs: Any) -> Iterator[None]:
     """Use a second core while `command` runs, if it may and the trees are not yet compiled."""
-    if command not in _GROWING_COMMANDS or not _grower_is_uncached() or not _has_two(n_jobs):
+    with ExitStack() as stack:
+        if command in _GROWING_COMMANDS and _grower_is_uncached() and _has_two(n_jobs):
+            with suppress(OSError):
+                stack.callback(stack.enter_context(_second_process(command)).kill)
         yield
-        return
-    # It need not report a failure: the command then compiles the same kernel, and shows why.
-    silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    arguments = [sys.executable, "-P", "-m", __name__, command]
-    with subprocess.Popen(arguments, **silent) as process:  # type: ignore[call-overload]
-        try:
-            yield
-        finally:
-            process.kill()
+
+
+def _second_process(command: str) -> "subprocess.Popen[bytes]":
+    """It need not report a failure: the command then compiles the same kernel, and shows why."""
+    arguments, silent = [sys.executable, "-P", "-m", __name__, command], subprocess.DEVNULL
+    return subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=silent, stderr=silent)
 
 
 def _has_two(n_jobs: Any) -> bool:
@@ -90,6 +92,7 @@ def _compile_geometry() -> None:
 def compile_everything() -> None:
     """Run every method and measure once."""
     import woodgrain as wg
+    from woodgrain._kernels.disk_cache import NotKeptWarning
     from woodgrain.complexity.catalogue.entry import MOST_ROWS_FOR_TRIANGLES
     from woodgrain.registry import BY_TASK
     from woodgrain.tree.rules import FOR_CLASSES
@@ -110,7 +113,8 @@ def compile_everything() -> None:
     steps += [partial(_explain, forest(rules=rule), X, y) for rule in ("column", "canonical")]
     large = _table(2, MOST_ROWS_FOR_TRIANGLES + 3)[0]  # whose triangles are sampled, not counted
     steps.append(partial(wg.measure, large, np.arange(len(large)) > 1, measures="ClsCoef"))
-    with warnings.catch_warnings(action="ignore"):  # they would be about the tiny table
+    with warnings.catch_warnings(action="ignore"):  # the others would be about the tiny table
+        warnings.filterwarnings("error", category=NotKeptWarning)
         for step in tracked("Compiling", steps, len(steps)):
             with listening():
                 step()
@@ -132,7 +136,14 @@ def _table(width: int, rows: int = 100) -> tuple[Any, Any]:
     return X, (np.sin(4 * X[:, 0]) > 0).astype(np.int64)
 
 
+def _end_with_the_command() -> None:
+    """However the command ends, even by a signal, that closes this process's input."""
+    os.read(0, 1)
+    os._exit(0)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_end_with_the_command, daemon=True).start()
     gc.disable()  # the process is short-lived, and collecting would slow its imports by a fifth
     with quick_imports():
         compile_for(sys.argv[1])
