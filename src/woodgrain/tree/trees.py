@@ -264,9 +264,20 @@ class Trees:
 
     def add_sparse_votes(self, leaves: Array, smoothing: float, votes: Floats) -> None:
         roots, counts = self.arrays.starts[:-1, 0].copy(), self._sparse_arrays
+        room = np.empty((2, self._levels), np.int64), np.zeros((self._levels, votes.shape[1]))
+        rows = leaves, leaves.argsort(axis=1)
         add_sparse_votes(
-            roots, self.parents, self.weights, *counts, float(smoothing), leaves, votes
+            roots, self.parents, self.weights, *counts, float(smoothing), *rows, *room, votes
         )
+
+    @cached_property
+    def _levels(self) -> int:
+        """The nodes on the longest path. Each pass doubles how far up every node has counted."""
+        above = self.parents
+        depths = 1 * (above != np.arange(len(above)))
+        while (more := depths[above]).any():
+            depths, above = depths + more, above[above]
+        return int(depths.max()) + 1
 
     @cached_property
     def _sparse_arrays(self) -> tuple[Array, Array, Floats]:

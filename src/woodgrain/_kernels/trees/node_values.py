@@ -5,7 +5,7 @@ so that cuts made on few rows move the answer less. An empty node answers as its
 """
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.jit import entry
+from woodgrain._kernels.jit import entry, subroutine
 from woodgrain._kernels.trees.predictor import NO_LEAF
 from woodgrain._kernels.trees.split_gain import total
 
@@ -46,26 +46,59 @@ def add_sparse_votes(
     counts: Floats,
     smoothing: float,
     leaves: Array,
+    order: Array,
+    paths: Array,
+    sums: Floats,
     votes: Floats,
 ) -> None:
     """Add the answers of `leaves` (trees × rows) to `votes`, with no array of nodes × classes.
 
     `ends`, `labels` and `counts` are a CSR matrix of the nodes' class weights. An answer is a mean
     of the shares on its path: each node counts as much as the step to it, less the step from it.
+
+    Rows are taken in each tree's `order`, so that neighbours share most of a path. `sums[d]` holds
+    the part of the answer that comes from the first d nodes of the last row's path.
     """
-    for row in range(len(votes)):
-        own = votes[row]
-        for tree in range(len(leaves)):
+    path, unseen = paths[0], paths[1]
+    for tree in range(len(leaves)):
+        depth = 0
+        for row in order[tree]:
             if leaves[tree, row] == NO_LEAF:
                 continue
-            node, step_from = roots[tree] + leaves[tree, row], 0.0
-            while weights[node] == 0:
-                node = parents[node]
-            while step_from < 1:
-                parent = parents[node]
-                step_to = 1.0 if parent == node else weights[parent] / (weights[parent] + smoothing)
-                factor = (step_to - step_from) / weights[node]
-                its_labels, its_counts = labels[ends[node] : ends[node + 1]], counts[ends[node] :]
-                for i in range(len(its_labels)):
-                    own[its_labels[i]] += factor * its_counts[i]
-                node, step_from = parent, step_to
+            leaf, own, step = roots[tree] + leaves[tree, row], votes[row], 1.0
+            while weights[leaf] == 0:
+                leaf = parents[leaf]
+            if smoothing > 0 and leaf != roots[tree]:
+                node, n_unseen = leaf, 0
+                while node != roots[tree]:
+                    node = parents[node]
+                    while depth and path[depth - 1] > node:  # a parent comes before its children
+                        depth -= 1
+                    if depth and path[depth - 1] == node:
+                        break
+                    unseen[n_unseen], n_unseen = node, n_unseen + 1
+                for i in range(n_unseen):
+                    node = path[depth] = unseen[n_unseen - 1 - i]
+                    above, below, depth = sums[depth], sums[depth + 1], depth + 1
+                    for c in range(len(own)):
+                        below[c] = above[c]
+                    step = _step(weights[parents[node]], smoothing) if depth > 1 else 1.0
+                    share = step - _step(weights[node], smoothing)
+                    _add_counts(ends, labels, counts, node, share / weights[node], below)
+                for c in range(len(own)):
+                    own[c] += sums[depth, c]
+                step = _step(weights[parents[leaf]], smoothing)
+            _add_counts(ends, labels, counts, leaf, step / weights[leaf], own)
+
+
+@subroutine
+def _step(weight: float, smoothing: float) -> float:
+    return weight / (weight + smoothing)
+
+
+@subroutine
+def _add_counts(
+    ends: Array, labels: Array, counts: Floats, node: int, factor: float, out: Floats
+) -> None:
+    for i in range(ends[node], ends[node + 1]):
+        out[labels[i]] += factor * counts[i]
