@@ -2,6 +2,7 @@ import itertools
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit
 
@@ -70,6 +71,16 @@ def test_on_many_rows_a_small_forest_grows_only_if_it_earns_it(monkeypatch):
         model = auto(n_estimators=40).fit(X, X[:, 0] * X[:, 1] + X[:, 2] > 0)
         sizes.append(len(model.members_["oblique-forest"].estimators_))
     assert sizes == [40, 30] and "goes to boosting" in model.reasons_[0]
+
+
+def test_many_classes_are_learnt_from_the_levels_that_mark_them():
+    random = np.random.default_rng(0)
+    team = random.integers(300, size=2700)
+    X = pd.DataFrame({"team": team.astype(str), "noise": random.normal(size=2700)})
+    model = auto(n_estimators=10).fit(X[:2100], team[:2100] % 100)
+    assert model.method_ == "column-forest"
+    assert not any("share of" in term for term in model.members_["column-forest"]._encoder.terms)
+    assert model.score(X[2100:], team[2100:] % 100) > 0.7  # a sixth of the teams have no column
 
 
 def test_with_groups_no_candidate_is_judged_out_of_bag():

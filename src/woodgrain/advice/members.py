@@ -10,12 +10,14 @@ from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.seeds import generator
 from woodgrain._base.words import counted
 from woodgrain.advice.candidates import BOOSTER, FOREST, LINEAR, MOST_CLASSES_TO_BOOST, method_name
-from woodgrain.data.encoder import MOST_VALUES
+from woodgrain.data.columns import Columns
+from woodgrain.data.encoder import FEW_VALUES, MOST_VALUES
 from woodgrain.data.estimator import Training
 from woodgrain.ensemble.boosted.forest import BoostedForest, inner_splits
 from woodgrain.evaluation.estimators import Estimator
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.splits import Split, seeded
+from woodgrain.tree.trees import MOST_DENSE_CLASSES
 
 EXTRA_BOOSTER = "extra-boosted-forest"
 FEWEST_ROWS = 10  # with fewer, held-out rows can settle nothing
@@ -42,9 +44,10 @@ def plan(data: Training, n_estimators: int) -> Plan:
     if rows <= _SMALL and classes > 2:
         boosts &= classes * max(data.columns.shape[1], 30) <= _MOST_SMALL_WORK
     candidates: dict[str, dict[str, Any]] = {FOREST: {}}
+    size = min(round(_FOREST_SAMPLE * rows), _MOST_FOREST_ROWS)
+    small_forest = {"n_estimators": min(n_estimators, _FIRST_TREES), "max_samples": size}
     if rows > _SMALL and boosts:
-        size = min(round(_FOREST_SAMPLE * rows), _MOST_FOREST_ROWS)
-        candidates[FOREST] = {"n_estimators": min(n_estimators, _FIRST_TREES), "max_samples": size}
+        candidates[FOREST] = small_forest
         reason = f"With {rows:,} rows, most of the time goes to boosting."
     elif rows > _SMALL:
         reason = f"With {counted(classes, 'class', 'classes')}, boosting would take too long."
@@ -53,16 +56,25 @@ def plan(data: Training, n_estimators: int) -> Plan:
         candidates |= {name: {} for name in others}
         reason = f"With only {rows:,} rows, forests are tried in full"
         reason += ", and boosting too." if boosts else ", and boosting is not."
+    most_levels = max(len(levels or ()) for levels in data.columns.levels)
+    if classes > MOST_DENSE_CLASSES and most_levels > FEW_VALUES:
+        # One value may mark one small class. Entropy would pass it over for an even cut on noise.
+        candidates["column-forest"] = {"criterion": "gini", **small_forest}
     if boosts:
         # For numbers, the second booster makes better use of the time.
         candidates[BOOSTER] = {} if classes or not _SMALL < rows <= _HUGE else {"max_iter": _ROUNDS}
         if rows <= _HUGE and (not classes or rows > _SMALL):
             candidates[EXTRA_BOOSTER] = {}
-    width = sum(min(len(levels or [0]), MOST_VALUES) for levels in data.columns.levels)
-    narrow = width * max(classes, 2) <= _MOST_LINEAR_TERMS and rows * width <= _MOST_LINEAR_CELLS
+    terms = linear_terms(data.columns, classes)
+    narrow = terms <= _MOST_LINEAR_TERMS and rows * terms <= _MOST_LINEAR_CELLS * max(classes, 2)
     if rows <= _SMALL or narrow:
         candidates[method_name(LINEAR, "classification" if classes else "regression")] = {}
     return Plan(candidates, reason)
+
+
+def linear_terms(columns: Columns, classes: int) -> int:
+    """About how many weights a linear model learns. A number counts as two classes."""
+    return sum(min(len(levels or [0]), MOST_VALUES) for levels in columns.levels) * max(classes, 2)
 
 
 @dataclass(frozen=True, eq=False)

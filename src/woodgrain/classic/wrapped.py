@@ -1,5 +1,6 @@
 """scikit-learn's own estimators, given the same tables as every other method."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,11 @@ _BLOCK = 4096  # rows predicted at a time
 def fitted(estimator: Any, X: Floats, y: Any, weights: Floats) -> Any:
     """`estimator` after learning. Its refusal of a parameter becomes an `InputError`."""
     extra = {} if (weights == 1).all() else {"sample_weight": weights}
+    # With so many classes, scikit-learn would ask whether the task is not regression.
+    many = y.dtype.kind != "f" and 2 * len(np.unique(y)) > len(y)
     try:
-        return estimator.fit(X, y, **extra)
+        with ignoring(UserWarning) if many else nullcontext():
+            return estimator.fit(X, y, **extra)
     except ValueError as error:
         raise InputError(str(error)) from error
 

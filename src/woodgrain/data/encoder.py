@@ -45,7 +45,7 @@ from woodgrain.reading.notation import Notation
 FEW_VALUES = 32
 MOST_VALUES = 256
 _LEAST_REPEATED = 0.05  # of the filled cells; with fewer, it is an identifier or free text
-_BUT_FOR_MODELS = " (a model also learns their means of the target, if they are many)"
+_BUT_FOR_MODELS = " (a model may also learn their means of the target)"
 _FEW_ROWS = 16
 _LARGEST = np.finfo(np.float64).max
 

@@ -14,6 +14,8 @@ from woodgrain.data.steps import Lookup, OneHot
 from woodgrain.data.target_encoding import LevelStatistics, Targets
 
 _MOST_MISSED = 0.05  # the share of the rows that the 0/1 columns may fail to tell apart
+# With more, the few that get a statistic tell little, and cuts on those scatter a level's rows.
+_MOST_CLASSES = 32
 
 Statistics = dict[Lookup, Floats]  # each table, and its cross-fitted values for the training rows
 
@@ -23,7 +25,7 @@ def level_statistics(
 ) -> Statistics:
     """For each category of many levels. Most tables have none."""
     full = [s for s in encoder.steps if isinstance(s, OneHot) and s.width == MOST_VALUES]
-    if not full:
+    if not full or (classes is not None and len(classes) > _MOST_CLASSES):
         return {}
     inputs = encoder.inputs(columns)
     found: Statistics = {}

@@ -12,7 +12,8 @@ from woodgrain._base.errors import InputError, check_choice, check_count, check_
 from woodgrain._kernels.trees.node_sample import MOST_DRAWS_OF_A_CATEGORY
 from woodgrain._kernels.trees.structures import BOOTSTRAP, SUBSAMPLE
 from woodgrain.tree.growing import Dataset, Recipe, Sampling
-from woodgrain.tree.rules import FOR_CLASSES, FOR_NUMBERS, NAMED, MaxFeatures
+from woodgrain.tree.rules import FOR_CLASSES, FOR_NUMBERS, NAMED, MaxFeatures, column
+from woodgrain.tree.trees import MOST_DENSE_CLASSES
 
 # Each tree sees more than a bootstrap's 63% of the rows, and still leaves enough out to judge it.
 _SAMPLE_SHARE = 0.8
@@ -37,8 +38,11 @@ def oblique_recipe(forest: Any, dataset: Dataset) -> Recipe:
     least = check_number("min_impurity_decrease", forest.min_impurity_decrease, 0) * rows
     if _CRITERIA[criterion] == "entropy":
         least *= math.log(2)  # scikit-learn counts it in bits
+    rules = tuple(NAMED[name](dataset, features) for name in names)
+    if names == ["column"] and dataset.classes > MOST_DENSE_CLASSES:
+        rules = (column(dataset, features.singles),)  # no two sets of values suit so many classes
     recipe = Recipe(
-        rules=tuple(NAMED[name](dataset, features) for name in names),
+        rules=rules,
         fallbacks=(NAMED["column"](dataset, features._replace(singles=1)),),
         criterion=_CRITERIA[criterion],
         max_depth=check_limit("max_depth", forest.max_depth, 1),

@@ -15,6 +15,7 @@ from woodgrain._kernels.trees.node_sample import sample_floats
 from woodgrain._kernels.trees.voronoi_rule import voronoi_rule
 from woodgrain.tree.growing import Dataset, Recipe, Rule
 from woodgrain.tree.shapes import ball, simplex
+from woodgrain.tree.trees import MOST_DENSE_CLASSES
 
 # A direction's ridge, and the F ratio that a column needs to join it after the first two. That
 # ratio, more than the ridge, keeps cuts on few or noisy rows simple. So for classes the ridge can
@@ -69,6 +70,12 @@ def _discriminant(dataset: Dataset, features: MaxFeatures, canonical: bool) -> R
     return _on_sample(discriminant_rule, dataset, width, rows, *settings, spare=width * width)
 
 
+def _column(dataset: Dataset, features: MaxFeatures) -> Rule:
+    """With many classes, a cut that sets one apart gains too little to pay for its values."""
+    cost = 1 if dataset.classes <= MOST_DENSE_CLASSES else 0
+    return column(dataset, features.singles, cost)
+
+
 def _centroid(dataset: Dataset, features: MaxFeatures) -> Rule:
     return _on_sample(centroid_rule, dataset, features.whole, 256)
 
@@ -98,7 +105,7 @@ def _voronoi(dataset: Dataset, features: MaxFeatures) -> Rule:
 
 
 NAMED: dict[str, Callable[[Dataset, MaxFeatures], Rule]] = {
-    "column": lambda dataset, features: column(dataset, features.singles, level_cost=1),
+    "column": _column,
     "centroid": _centroid,
     "discriminant": lambda dataset, features: _discriminant(dataset, features, canonical=False),
     "canonical": lambda dataset, features: _discriminant(dataset, features, canonical=True),
