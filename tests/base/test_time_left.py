@@ -43,6 +43,13 @@ def test_like_steps_count_down_and_a_stall_counts_up(clock):
     assert timer.left().seconds == 100
 
 
+def test_the_clock_alone_never_fills_the_bar(clock):
+    timer = Timer(Steps.costing([1, 1]), clock)
+    clock.work(timer.advance, 10)
+    clock.now += 9.99
+    assert timer.share() == pytest.approx(0.9)
+
+
 def test_unequal_steps_count_by_their_costs(clock):
     timer = Timer(Steps.costing([1, 4, 15]), clock)
     clock.work(timer.advance, 3)

@@ -43,7 +43,7 @@ def test_the_leaderboard_has_the_four_methods_best_first(rare):
     assert board["score"].is_monotonic_decreasing and board["tied"][0]
     assert ((board["low"] < board["score"]) & (board["score"] < board["high"])).all()
     assert (rare.rows, rare.profile.rows, rare.comparison.rows) == (2100, 2100, 1000)
-    assert any("Ho's methods use a sample of 1,000" in note for note in rare.notes)
+    assert any("and forests use a sample of 1,000" in note for note in rare.notes)
 
 
 def test_the_ceiling_holds_the_bayes_error_and_the_outlook_the_best_score(rare):
@@ -178,3 +178,13 @@ def test_conflicting_rows_are_set_against_the_error():
     found = conflicts(problem, 0.3)
     assert (found.rows, found.least_error, found.matter) == (6, 0.2, True)
     assert "too little" in conflicts(problem, 0.9).note
+
+
+def test_of_too_many_pairs_to_measure_the_two_that_coincide_are_named():
+    y = np.arange(1000) % 100
+    X = np.random.default_rng(0).normal(size=(1000, 2)) + 50.0 * np.where(y == 73, 13, y)[:, None]
+    found = wg.analyze(X, y, task="classification")
+    assert not (
+        (found.profile.pairs["class_a"] == 13) & (found.profile.pairs["class_b"] == 73)
+    ).any()
+    assert (found.hard_pairs[0].class_a, found.hard_pairs[0].class_b) == (13, 73)

@@ -100,6 +100,16 @@ def test_very_many_classes_are_cut_down_in_the_heat_map_only(analysis_of):
     assert page.count('<span class="bar">') >= 40
 
 
+def test_of_too_many_recalls_the_costliest_are_listed(analysis_of, monkeypatch):
+    monkeypatch.setattr("woodgrain.report.analysis.tables.MOST_RECALLS", 2)
+    analysis = analysis_of("40 classes")
+    recalls = dict.fromkeys(analysis.evaluation.recalls, 1.0)
+    *_, worst, bad = recalls
+    evaluation = replace(analysis.evaluation, recalls=recalls | {bad: 0.9, worst: 0.0})
+    page = text(replace(analysis, evaluation=evaluation).to_html())
+    assert re.search(f"lose the most rows, of 40. {worst} 0% .*?{bad} 90%", page)
+
+
 def test_no_control_code_reaches_a_page_or_a_repr(analysis_of):
     analysis = analysis_of("awkward names")
     assert "\x1b" not in analysis.to_html() + repr(analysis) + repr(analysis.comparison)

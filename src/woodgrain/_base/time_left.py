@@ -8,6 +8,7 @@ from woodgrain._base.progress import Steps
 
 _LEAST_SECONDS, _FEWEST_REPORTS = 2.0, 3  # before a pace is believed
 _LEAST_TIMED = 0.25  # of the costs; they are rough, so a small step says little about a large one
+_MOST_OF_A_STEP = 0.8  # that the clock alone may count as done
 
 
 class TimeLeft(NamedTuple):
@@ -43,9 +44,11 @@ class Timer:
         done, costs = self._reported[1], self._steps.costs
         if not costs:
             return done / max(self._steps.total, 1)
-        finished, elapsed = sum(costs[: int(done)]) / sum(costs), self._elapsed()
-        left = self.left()
-        return finished if left is None else max(finished, elapsed / (elapsed + left.seconds))
+        finished, running = sum(costs[: int(done)]) / sum(costs), costs[int(done) :][:1]
+        if (left := self.left()) is None:
+            return finished
+        timed = 1 - left.seconds / (self._elapsed() + left.seconds)
+        return max(finished, min(timed, finished + _MOST_OF_A_STEP * sum(running) / sum(costs)))
 
     def left(self) -> TimeLeft | None:
         """None until there is evidence, and whenever the work has outrun it."""

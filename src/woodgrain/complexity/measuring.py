@@ -209,7 +209,7 @@ def _notes(data: EncodedProblem, entries: Sequence[Measure]) -> list[str]:
     if len(data.pairs) < every and any(entry.scope == "pair" for entry in entries):
         notes.append(
             f"Pairwise measures are estimated from a random {len(data.pairs):,} of the {every:,} "
-            "class pairs. Raise max_pairs (--max-pairs) to use more."
+            "class pairs. In measure, max_pairs (--max-pairs) sets how many."
         )
     if names & _OF_K_NEIGHBOURS:
         notes += data.neighbour_notes(by_pairs="R_value" in names)

@@ -197,14 +197,14 @@ def _notes(experiment: Experiment, parts: Complexity) -> list[str]:
             f"a sample of {len(problem):,} rows."
         )
     used = {"The measures": parts.profile.rows}
-    used |= {"Ho's methods": parts.comparison.rows} if parts.comparison else {}
+    used |= {"Ho's tree and forests": parts.comparison.rows} if parts.comparison else {}
     notes += [
         f"{part} use a sample of {rows:,} of the {len(problem):,} rows."
         for part, rows in used.items()
         if rows < len(problem)
     ]
     if np.isnan(problem.columns.values[:, np.equal(problem.columns.types, "number")]).any():
-        notes.append("The boosted forest fills no missing cells, and learns where to send them.")
+        notes.append("Only the boosted forest takes missing numbers as they are, with no median.")
     if experiment.groups is not None:
         notes.append(
             "Groups are kept together in the scores. The measures and the hardest rows take no "

@@ -5,6 +5,7 @@ Their cost grows fast with the rows, so each works on a small sample.
 
 from dataclasses import dataclass, field
 from itertools import islice
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ from woodgrain.evaluation.comparison import Comparison
 from woodgrain.evaluation.learning_curve import CrossValidation, cross_validate
 
 MEASURED_ROWS, COMPARED_ROWS = 5000, 1000
-_HARD_PAIRS, _MOST_DOUBTED = 3, 20
+_HARD_PAIRS, _MOST_CONFUSED, _MOST_DOUBTED = 3, 30, 20
 # Any two tiny classes can look entangled, so pairs of larger ones go first.
 _FAIR_CLASS = 20
 _ROW_COLUMNS = ["row", "label", "likeliest", "hardness", "kDN", "nearest_enemy", "enemy_label"]
@@ -92,7 +93,7 @@ def complexity(models: Modelling, scale: str) -> Complexity:
         comparison,
         check_rules(profile.values, comparison.group),
         percentiles(profile.values, scale),
-        steps.hard_pairs(profile, comparison, view),
+        steps.hard_pairs(steps.pairs(profile, models), list(profile.values), comparison, view),
         view,
     )
 
@@ -140,25 +141,38 @@ class _Steps:
         boundary = boundary_rows(part, encoder=self.encoder, **self.settings)
         return project(part, self.encoder, boundary, self.samples.seed)
 
+    def pairs(self, profile: Profile, models: Modelling) -> pd.DataFrame:
+        """A random sample of the pairs misses the hardest, so the most confused ones join it."""
+        problem, held = self.problem, models.board.best
+        if len(profile.pairs) == comb(len(problem.classes), 2):
+            return profile.pairs
+        places = pd.Index(problem.classes).get_indexer(models.experiment.problem.classes)
+        ends = np.sort(places[np.column_stack([held.y, held.predicted])])
+        ends = ends[(ends[:, 0] >= 0) & (ends[:, 0] != ends[:, 1])]
+        pairs, confusions = np.unique(ends, axis=0, return_counts=True)
+        most = pairs[np.argsort(-confusions, kind="stable")[:_MOST_CONFUSED]]
+        parts = (problem.pair(*pair) for pair in most)
+        more = (measure_problem(part, encoder=self.encoder, **self.settings) for part in parts)
+        found = pd.concat([one.pairs for one in (profile, *more)])
+        return found.drop_duplicates(["class_a", "class_b"])
+
     def hard_pairs(
-        self, profile: Profile, whole: Comparison, view: Projection
+        self, pairs: pd.DataFrame, measures: list[str], whole: Comparison, view: Projection
     ) -> tuple[HardPair, ...]:
         """The pairs with the longest boundaries. Two classes are their own pair."""
         problem, found = self.problem, []
         only = len(problem.classes) == 2
-        ends = (
-            profile.pairs[end].to_numpy(problem.classes.dtype) for end in ("class_a", "class_b")
-        )
+        ends = (pairs[end].to_numpy(problem.classes.dtype) for end in ("class_a", "class_b"))
         positions: Ints = np.column_stack([np.searchsorted(problem.classes, end) for end in ends])
         enough = min(_FAIR_CLASS, np.sort(problem.counts)[-2] / 2)
         fair = np.minimum(problem.counts[positions].min(axis=1), enough)
-        ranked = np.lexsort((-profile.pairs["boundary"].to_numpy(), -fair))
+        ranked = np.lexsort((-pairs["boundary"].to_numpy(), -fair))
         parts = ((i, problem.pair(*positions[i])) for i in ranked)
         sampled = ((i, part, self.samples.take(COMPARED_ROWS, part)) for i, part in parts)
         usable = (one for one in sampled if only or self._can_split(one[2]))
         for i, part, few in islice(usable, _HARD_PAIRS):
-            measured = profile.pairs.iloc[i]
-            values = {name: float(measured[name]) for name in profile.values}
+            measured = pairs.iloc[i]
+            values = {name: float(measured[name]) for name in measures}
             comparison = whole if only else self.compare(few, "Comparing on a hard pair")
             class_a, class_b = part.classes.tolist()
             found.append(

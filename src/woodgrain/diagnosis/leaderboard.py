@@ -5,6 +5,7 @@ candidates' entries here.
 """
 
 import math
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.words import listed
 from woodgrain.advice.candidates import BOOSTER, FOREST, LINEAR, method_name
+from woodgrain.advice.members import linear_terms
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.ensemble.mixture import Mixture
 from woodgrain.evaluation.estimators import bind
@@ -24,6 +26,7 @@ from woodgrain.registry import make_classifier, make_regressor
 
 # Up to this size, a method that `auto` passes over is still fitted for the leaderboard.
 _CHEAP_ROWS, _CHEAP_COLUMNS, _CHEAP_CLASSES = 2000, 200, 30
+_CHEAP_LINEAR = 4e6  # rows × encoded columns × classes
 
 
 class Leaderboard(NamedTuple):
@@ -44,7 +47,9 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
     outputs = {name: members[name] for name in methods if name in members}
     sizes = *problem.columns.shape, len(problem.classes)
     cheap = np.less_equal(sizes, (_CHEAP_ROWS, _CHEAP_COLUMNS, _CHEAP_CLASSES)).all()
-    missing = [name for name in methods if name not in members and (cheap or name == FOREST)]
+    terms = linear_terms(problem.columns, len(problem.classes))
+    tried = cheap or len(problem) * terms <= _CHEAP_LINEAR, True, cheap
+    missing = [name for name in compress(methods, tried) if name not in members]
     if missing:
         estimators, label = [bind(name, name, problem) for name in missing], "Fitting other methods"
         found = cross_predict(estimators, experiment.folds, n_jobs=experiment.n_jobs, label=label)

@@ -155,12 +155,13 @@ def difficulty(evaluation: Evaluation) -> Difficulty:
 
 def headline(level: Difficulty, evaluation: Evaluation) -> str:
     score = SCORES[evaluation.scoring]
-    value, baseline = evaluation.scores[score.name], score.text(evaluation.baselines[score.name])
+    value, constant = evaluation.scores[score.name], evaluation.baselines[score.name]
     if math.isnan(value):
         return f"The rows that could be tested do not define the {score.title}"
     is_error = score.name in ("error", "balanced_error")
     if score.name in ("rmse", "mae"):
-        value = float(f"{value:.3g}")
+        value, constant = float(f"{value:.3g}"), float(f"{constant:.3g}")
+    baseline = score.text(constant)
     found = f"about {score.text(value)} {score.title}"
     if not is_error:
         article = "a" if score.name in ("roc_auc", "log_loss", "brier") else "an"

@@ -65,6 +65,7 @@ def weak_segments(columns: Columns, losses: Floats, clusters: Ints | None = None
         if (
             _confirmed(losses[rest[new]], losses[rest[~new]])
             and inside.mean() > outside.mean()
+            and (not taken.any() or own.mean() <= _MOST_SHARE)
             and (clusters is None or _holds_across(clusters[rest], new, losses[rest]))
         ):
             taken |= own

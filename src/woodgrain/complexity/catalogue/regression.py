@@ -55,7 +55,7 @@ REGRESSION = (
     _measure(
         "L2",
         "Squared error of a linear fit",
-        "How much of the target's variance a weighted sum of the columns leaves unexplained.",
+        "The mean squared miss of a weighted sum of the columns, with the target's range as 1.",
         "The mean residual² of the fit of L1.",
         function="regression:l2",
         high=0.25,

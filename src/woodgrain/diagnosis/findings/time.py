@@ -61,15 +61,15 @@ def _tried(context: Context, name: str | None, times: Floats) -> Finding | None:
     key = None if name else _sort_key(sample)
     by = f"by {name!r}" if name else "in the order of the file"
     message = (
-        f"Later rows, {by}, differ from earlier ones. A small model's {context.score.title} is "
-        f"{context.quoted(context.shuffled)} on shuffled rows. On the last third it is "
-        f"{context.quoted(forward)} after learning from the earlier rows, and "
-        f"{context.quoted(same_rows)} after learning from shuffled ones."
+        f"Later rows, {by}, differ from earlier ones. On the last third, a small model's "
+        f"{context.score.title} is {context.quoted(forward)} after learning from the earlier rows, "
+        f"and {context.quoted(same_rows)} after learning from shuffled ones. Over all the shuffled "
+        f"rows it is {context.quoted(context.shuffled)}."
     )
     if np.isnan(context.score(forward)):
         message = f"Later rows, {by}, differ from earlier ones: the last third all have one target."
     elif context.score.loss(context.score(forward)) <= context.score.loss(context.score(same_rows)):
-        message += " That score hides the loss, which shows in the predictions' squared error."
+        message += " The score hides the loss, which shows in the predictions' squared error."
     if key:
         message += f" The file is sorted by {key!r}, which may be the whole reason."
     action = (

@@ -178,7 +178,7 @@ def plan(analysis: AnalysisResult) -> Answer:
     rivals = [method for method in board["method"][board["tied"]] if method != best]
     detail = "It did better than every other method."
     if rivals:
-        detail = f"It is tied with {_in_words(rivals)}, so any of them would do."
+        detail = f"It is tied with {_in_words(rivals)}, which would do as well."
     return Answer(question, f"Fit {best} on all the rows.", detail)
 
 
@@ -218,7 +218,7 @@ def ceiling(analysis: AnalysisResult) -> Answer | None:
 
 
 def missed_classes(analysis: AnalysisResult) -> Answer | None:
-    question, evaluation = "Is a class mostly missed?", analysis.evaluation
+    question, evaluation = "Is a class missed more often than found?", analysis.evaluation
     recalls = evaluation.recalls
     poor = sorted((c for c in recalls if recalls[c] < _POOR_RECALL), key=recalls.__getitem__)
     if not poor:

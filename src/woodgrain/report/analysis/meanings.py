@@ -99,4 +99,5 @@ def _density(analysis: AnalysisResult) -> tuple[str, str]:
     profile = analysis.profile
     coded = ", once its columns are encoded" * (profile.dimensions != profile.columns)
     rows = number(analysis.given_rows / max(profile.dimensions, 1), 2)
-    return "Rows", f"The table has {rows} rows for each column{coded}."
+    sampled = " The measures below count only their sample." * (profile.rows < analysis.given_rows)
+    return "Rows", f"The table has {rows} rows for each column{coded}.{sampled}"

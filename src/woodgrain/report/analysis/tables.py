@@ -1,6 +1,6 @@
 """The rows of an analysis's tables, picked and worded for a reader."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from woodgrain.evaluation.scores import SCORES
 from woodgrain.report.evaluation.wording import span
 from woodgrain.report.formats import number
 
-_MOST_COLUMNS = 12
+_MOST_COLUMNS, MOST_RECALLS = 12, 50
 
 
 class Line(NamedTuple):
@@ -66,3 +66,12 @@ def _places(frame: pd.DataFrame, start: float | None = None) -> list[tuple[float
         start = values[finite].min() if start is None else start
         values = (values - start) / (values[finite].max() - start or 1)
     return [tuple(row) if ok else () for row, ok in zip(values.tolist(), finite, strict=True)]
+
+
+def recalled_classes(analysis: AnalysisResult) -> list[tuple[Any, int]]:
+    """Each tested class and its rows. Of very many, those with the most rows missed."""
+    recalls, classes = analysis.evaluation.recalls, analysis.profile.classes
+    tested = [c for c in zip(classes["class"], classes["rows"], strict=True) if c[0] in recalls]
+    if len(tested) > MOST_RECALLS:
+        tested.sort(key=lambda c: (recalls[c[0]] - 1) * c[1])
+    return tested[:MOST_RECALLS]
