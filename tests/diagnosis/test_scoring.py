@@ -182,9 +182,9 @@ def test_conflicting_rows_are_set_against_the_error():
 
 def test_of_too_many_pairs_to_measure_the_two_that_coincide_are_named():
     y = np.arange(1000) % 100
-    X = np.random.default_rng(0).normal(size=(1000, 2)) + 50.0 * np.where(y == 73, 13, y)[:, None]
+    X = np.random.default_rng(0).normal(size=(1000, 2)) + 50.0 * np.where(y == 73, 17, y)[:, None]
     found = wg.analyze(X, y, task="classification")
     assert not (
-        (found.profile.pairs["class_a"] == 13) & (found.profile.pairs["class_b"] == 73)
+        (found.profile.pairs["class_a"] == 17) & (found.profile.pairs["class_b"] == 73)
     ).any()
-    assert (found.hard_pairs[0].class_a, found.hard_pairs[0].class_b) == (13, 73)
+    assert (found.hard_pairs[0].class_a, found.hard_pairs[0].class_b) == (17, 73)
