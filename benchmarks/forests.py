@@ -15,7 +15,7 @@ from benchmarks.peers import PEERS
 from benchmarks.timing import peak_megabytes, seconds, show
 
 FIT_GOALS = {"bagging": 0.5, "subspace": 0.5, "oblique-forest": 0.7}
-THREAD_GOALS = {"bagging": 1.6, "subspace": 1.6, "oblique-forest": 1.7}
+THREAD_GOAL = 1.7
 
 
 def halves(rows: int) -> tuple[np.ndarray, ...]:
@@ -39,10 +39,10 @@ def speed() -> None:
 
 def threads() -> None:
     X, y, _, _ = halves(10_000)
-    for name, goal in THREAD_GOALS.items():
+    for name in ("bagging", "subspace", "oblique-forest"):
         models = [wg.make_classifier(name, random_state=0, n_jobs=jobs) for jobs in (1, 2)]
         one, two = seconds(*(partial(model.fit, X, y) for model in models), repeats=5)
-        show(f"{name}, one thread / two", one, two, f"at least {goal}")
+        show(f"{name}, one thread / two", one, two, f"at least {THREAD_GOAL}")
 
 
 def ydf() -> None:

@@ -5,7 +5,7 @@ from threading import Lock, Semaphore
 from typing import Any, Generic, TypeVar
 
 from woodgrain._base import progress
-from woodgrain._base.threads import in_threads, spans, thread_count
+from woodgrain._base.threads import in_threads, thread_count
 from woodgrain._kernels.geometry.index import Leaves
 from woodgrain._kernels.geometry.lanes import WIDTH
 
@@ -51,17 +51,25 @@ class Workers:
         self, label: str, work: Callable[[Leaves], T], first: int, stop: int, cells: int
     ) -> list[T]:
         """`work` on ranges that make up leaves `first` to `stop`, whose rows each meet `cells`."""
-
-        def run(span: slice) -> T:
-            with self.semaphore:
-                return work((first + span.start, first + span.stop))
-
-        leaves = stop - first
-        cost = leaves * WIDTH * cells
+        cost = (stop - first) * WIDTH * cells
         if cost < _WORTH_THREADS or (self.threads == 1 and cost < _WORTH_SHOWING):
-            return [run(slice(0, leaves))]
-        parts = spans(leaves, min(-(-leaves // (8 * self.threads)), 128))
-        results = in_threads(run, parts, self.threads)
-        return list(
-            progress.tracked(label, results, len(parts)) if cost > _WORTH_SHOWING else results
-        )
+            with self.semaphore:
+                return [work((first, stop))]
+        size = min(-((first - stop) // (4 * self.threads)), 128)
+        starts, results = range(first, stop, size), {}
+        waiting = iter(starts)
+
+        def run(advance: progress.Advance) -> None:
+            """A thread takes range after range, since a hand-over for each costs a twentieth."""
+            with self.semaphore:
+                for start in waiting:
+                    results[start] = work((start, min(start + size, stop)))
+                    advance(1)
+
+        task = progress.task if cost > _WORTH_SHOWING else progress.Listener().task
+        with task(label, len(starts)) as advance:
+            try:
+                list(in_threads(run, [advance] * self.threads, self.threads))
+            finally:
+                list(waiting)  # after an error or Ctrl-C, this leaves the threads nothing to take
+        return [results[start] for start in starts]
