@@ -52,6 +52,7 @@ def memory(folder: Path, rows: int) -> None:
 def start(folder: Path, old: Path) -> None:
     def run(checkout: Path, *words: str) -> None:
         environment = {**os.environ, "PYTHONPATH": str(checkout.absolute() / "src")}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         command = [sys.executable, "-m", "woodgrain", *words]
         subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
 
