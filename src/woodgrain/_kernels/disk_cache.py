@@ -19,6 +19,7 @@ import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.misc.appdirs import AppDirs
 
@@ -43,8 +44,8 @@ class DiskCache(NullCache):
         self.file, self.name = file, name
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         for stored in self._current(_digest(repr(signature).encode())):
+            rtsys.initialize(context)  # the rest of Numba's start-up is needed only to compile
             return CompileResult._rebuild(context, *pickle.loads(stored))
         return None
 
