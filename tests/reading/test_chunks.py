@@ -44,7 +44,7 @@ def test_rows_that_may_be_no_data_are_answered_and_named(tmp_path, monkeypatch):
     monkeypatch.setattr("woodgrain._base.progress.say", notes.append)
     path = saved(tmp_path, "id,a\n" + "x,1\n" * 20 + ",-\nx,2\nTotal,22\n")
     assert rows(path, {"a": "number"})[-3:] == [[None], [2], [22]]
-    assert "only gaps" in notes[-2] and "line 22" in notes[-2]
+    assert "only missing" in notes[-2] and "line 22" in notes[-2]
     assert "row of totals" in notes[-1] and "line 24" in notes[-1]
 
 
@@ -80,7 +80,9 @@ def test_a_cell_that_cannot_be_converted_is_a_gap_with_a_note(tmp_path, monkeypa
         saved(tmp_path, "a,b\n" + f"1,{good}\n" * 40 + "1,two\n"), {"a": "number", "b": kind}
     )
     assert found[0][1] is not None and found[-1] == [1, None]
-    assert notes == [f"In 'b', cells such as 'two' are no {kind}, and are read as gaps (line 42)."]
+    assert notes == [
+        f"In 'b', cells such as 'two' are no {kind}, and are read as missing (line 42)."
+    ]
 
 
 def test_one_row_is_read_as_the_model_knows_it(tmp_path):

@@ -107,7 +107,7 @@ class TableFile:
     ] = None
     missing: Annotated[
         list[str] | None,
-        _file_option("--missing", "TEXT", "A further mark of a gap, such as -999. Repeatable."),
+        _file_option("--missing", "TEXT", "A further mark for missing, such as -999. Repeatable."),
     ] = None
     day_first: Annotated[
         bool | None,

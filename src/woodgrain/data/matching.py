@@ -170,7 +170,7 @@ class Matcher:
             row = int(read.failed.argmax())
             warnings.warn(
                 f"Column {name!r} holds a {kind} for {self.owner}, but row {row + 1} has "
-                f"{column.iloc[row]!r:.60}. It is taken as a gap, as are all such cells "
+                f"{column.iloc[row]!r:.60}. It is taken as missing, as are all such cells "
                 f"({counted(int(read.failed.sum()), 'row')}).",
                 DataConversionWarning,
                 stacklevel=2,

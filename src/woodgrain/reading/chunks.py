@@ -74,7 +74,7 @@ def read_chunks(
                 }
             )
             converter.note(
-                "gaps", "Rows with only gaps are answered too", rows[X.isna().all(axis=1)]
+                "gaps", "Rows with only missing values are answered too", rows[X.isna().all(axis=1)]
             )
             spelled = {name: _as_spelled(cells[name], name in source.untyped) for name in kept}
             converter.relay()
@@ -114,7 +114,7 @@ class _Converter:
                     f"Column {own!r} holds numbers, but {self._source.at(rows, cells, place)}. "
                     "Correct that cell, or name the --decimal mark."
                 )
-            what = f"In {own!r}, cells such as {text[:60]!r} are no {kind}, and are read as gaps"
+            what = f"In {own!r}, cells such as {text[:60]!r} are no {kind}, and are read as missing"
             self.note(f"cells of {name}", what, rows[faults])
             times.seconds[faults] = np.nan
         if kind == "number":

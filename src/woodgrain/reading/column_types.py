@@ -180,7 +180,7 @@ class ColumnTyper:
         if faults:
             where = self.source.at(self.rows, cells, int(times.unreadable.argmax()))
             cells_are = counted(faults, "cell is", "cells are")
-            self.note(f"In {{}}, {cells_are} no date or time, and read as a gap: {where}.", name)
+            self.note(f"In {{}}, {cells_are} no date or time, and read as missing: {where}.", name)
         if is_date and is_text(cells) and dates.may_have_year_first(sample(cells, _SAMPLE)):
             self.note(_YEAR_LAST, name)
         if name in self.use and (name in self.source.untyped or not is_text(cells)):
@@ -211,20 +211,23 @@ class ColumnTyper:
                 self.note(_COUNTER if counts_rows else _CODES, name)
         for mark in sorted({*spellings} - {"", "?", *self.source.missing}):
             if mark.lower() in GAP_MARKS:
-                self.note(f"Among the numbers of {{}}, {mark!r} is read as a gap.", name)
+                self.note(f"Among the numbers of {{}}, {mark!r} is read as missing.", name)
         if (place := self.source.unclear_decimal(cells)) is not None:
             unclear = text_at(cells, place)
             self.note(f"In {{}}, {unclear!r} is read as a decimal (see --decimal).", name)
         for symbol in symbols(spellings):
             self.note(f"Read {{}} as numbers, without the {symbol} sign.", name)
         for mark in stand_ins(values, low, high):
-            self.note(f"In {{}}, {mark} may stand for a gap. If so, give --missing={mark}.", name)
+            self.note(
+                f"In {{}}, {mark} may stand for a missing value. If so, give --missing={mark}.",
+                name,
+            )
         return values
 
     def _refuse_stray_cell(self, name: str, cells: Cells, place: int) -> None:
         text = text_at(cells, place)
         unclear = respelled(text, ",") != respelled(text, ".")
-        remedy = "name the --decimal mark" if unclear else "call it a gap with --missing"
+        remedy = "name the --decimal mark" if unclear else "give it to --missing"
         raise InputError(
             f"Column {name!r} holds numbers, but {self.source.at(self.rows, cells, place)}. "
             f"Correct that cell, {remedy}, or give the column to --categorical or --drop."
@@ -264,7 +267,7 @@ class ColumnTyper:
             self.note(_ALIKE, name)
         for mark in (value for value in values if value.lower() in NOT_AVAILABLE):
             self.note(
-                f"In {{}}, {mark!r} is read as a value. If it is a gap, give --missing.", name
+                f"In {{}}, {mark!r} is read as a value. If it means missing, give --missing.", name
             )
         return self.source.category(name, cells) if column is None else column
 

@@ -152,7 +152,7 @@ class EncodedProblem:
         notes += self.encoder.notes(columns)
         if "gower" in metrics and np.isnan(columns.values).any():
             notes.append(
-                "Gower's distance fills no gaps: it compares rows on the columns that both have."
+                "Gower's distance uses no median: it compares rows on the columns that both have."
             )
         if self.rows.conflicts:
             notes.append(conflict_note(self.rows.conflicts, self.problem.task))

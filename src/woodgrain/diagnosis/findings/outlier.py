@@ -54,7 +54,7 @@ def find(context: Context) -> Iterator[Finding]:
             if (far := _wild(rest)).any():
                 wild[name] = Odd(repr(name), rest, far)
     if coded:
-        opening = "Some values look like stand-ins for a gap"
+        opening = "Some values look like stand-ins for missing ones"
         action = (
             "If they stand for unknown values, empty those cells. --missing does that for a value "
             "in every column, so use it only if the value is true nowhere."

@@ -53,7 +53,7 @@ def read(file: IO[bytes], reading: ReadOptions) -> RawTable:
     table = _table(sheet, merged, reading)
     if errors:
         table.notes.append(
-            f"{counted(len(errors), 'error is', 'errors are')} read as gaps, such as {errors[0]}."
+            f"{counted(len(errors), 'error is', 'errors are')} read as empty, such as {errors[0]}."
         )
     if reading.sheet is None and len(book.worksheets) > 1:
         titles = listed(sheet.title for sheet in book.worksheets)

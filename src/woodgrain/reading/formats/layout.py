@@ -43,7 +43,7 @@ class Layout:
             elif cells[0].startswith("#") and not any(map(is_numeral, cells)):
                 self._note("Remarks that start with # are left out", number)
             elif len(cells) > width and aligned and _filled(cells) == width:
-                self._note("Doubled tabs are read as one, not as gaps", number)
+                self._note("Doubled tabs are read as one, not as empty cells", number)
                 yield number, [cell for cell in cells if cell.strip()]
             elif len(cells) > width and not _filled(cells[width:]):
                 yield number, cells[:width]
