@@ -131,8 +131,7 @@ def test_faults_name_the_file_and_the_line(tmp_path):
 
 def test_typed_cells_are_kept_as_a_person_writes_them(tmp_path):
     times = ["2024-03-01", "2024-03-01 09:30:00", "2024-03-01 09:30:00.250000"]
-    frame = pd.DataFrame(
-        {"id": [12345678901, None, 0.5], "at": pd.to_datetime(times, format="ISO8601"), "x": 1}
-    )
+    at = pd.to_datetime(times, format="ISO8601").as_unit("us")
+    frame = pd.DataFrame({"id": [12345678901, None, 0.5], "at": at, "x": 1})
     (chunk,) = read_chunks(saved(tmp_path, parquet(frame)), {"x": "number"}, ["id", "at"])
     assert chunk.kept.to_dict("list") == {"id": ["12345678901", "", "0.5"], "at": times}

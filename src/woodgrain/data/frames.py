@@ -68,10 +68,11 @@ def _from_arrow(table: Any) -> pd.DataFrame:
 
 
 def _arrow_column(cells: Any) -> Any:
-    """Few of Arrow's own functions take text as views, which is how Polars holds it."""
+    """Polars holds text as views and codes as unsigned, which not all of Arrow can take."""
     kind = cells.type
-    if pa.types.is_dictionary(kind) and pa.types.is_string_view(kind.value_type):
-        cells = cells.cast(pa.dictionary(kind.index_type, pa.large_string()))
+    if pa.types.is_dictionary(kind):
+        values = pa.large_string() if pa.types.is_string_view(kind.value_type) else kind.value_type
+        cells = cells.cast(pa.dictionary(pa.int32(), values, kind.ordered))
     elif pa.types.is_string_view(kind):
         cells = cells.cast(pa.large_string())
     return pd.arrays.ArrowExtensionArray(cells)
