@@ -19,7 +19,7 @@ import numpy as np
 import woodgrain as wg
 from benchmarks.tables import read_split
 from benchmarks.timing import show
-from woodgrain.ensemble.boosted.engine import Booster
+from woodgrain.models.boosted.engine import Booster
 
 ROWS = 500
 

@@ -15,25 +15,25 @@ from woodgrain._base.version import __version__ as __version__
 if TYPE_CHECKING:
     from woodgrain.advice.adviser import Advice as Advice
     from woodgrain.advice.adviser import advise as advise
-    from woodgrain.advice.auto import AutoForestClassifier as AutoForestClassifier
-    from woodgrain.advice.auto import AutoForestRegressor as AutoForestRegressor
     from woodgrain.complexity.hardness import hardness as hardness
     from woodgrain.complexity.measuring import measure as measure
     from woodgrain.complexity.profile import Profile as Profile
     from woodgrain.diagnosis.analysis import Analysis as Analysis
     from woodgrain.diagnosis.analysis import analyze as analyze
-    from woodgrain.ensemble.bagging import BaggedForestClassifier as BaggedForestClassifier
-    from woodgrain.ensemble.boosted.forest import BoostedForestClassifier as BoostedForestClassifier
-    from woodgrain.ensemble.boosted.forest import BoostedForestRegressor as BoostedForestRegressor
-    from woodgrain.ensemble.oblique import ObliqueForestClassifier as ObliqueForestClassifier
-    from woodgrain.ensemble.oblique_regressor import (
-        ObliqueForestRegressor as ObliqueForestRegressor,
-    )
-    from woodgrain.ensemble.subspace import SubspaceForestClassifier as SubspaceForestClassifier
     from woodgrain.evaluation.compare import compare as compare
     from woodgrain.evaluation.comparison import Comparison as Comparison
     from woodgrain.evaluation.evaluate import Evaluation as Evaluation
     from woodgrain.evaluation.evaluate import evaluate as evaluate
+    from woodgrain.models.auto.forest import AutoForestClassifier as AutoForestClassifier
+    from woodgrain.models.auto.forest import AutoForestRegressor as AutoForestRegressor
+    from woodgrain.models.bagging import BaggedForestClassifier as BaggedForestClassifier
+    from woodgrain.models.boosted.forest import BoostedForestClassifier as BoostedForestClassifier
+    from woodgrain.models.boosted.forest import BoostedForestRegressor as BoostedForestRegressor
+    from woodgrain.models.oblique import ObliqueForestClassifier as ObliqueForestClassifier
+    from woodgrain.models.oblique_regressor import (
+        ObliqueForestRegressor as ObliqueForestRegressor,
+    )
+    from woodgrain.models.subspace import SubspaceForestClassifier as SubspaceForestClassifier
     from woodgrain.reading.table import Table as Table
     from woodgrain.reading.table import read_table as read_table
     from woodgrain.registry import make_classifier as make_classifier
@@ -56,22 +56,22 @@ if TYPE_CHECKING:
 _HOMES = {
     "Advice": "advice.adviser",
     "Analysis": "diagnosis.analysis",
-    "AutoForestClassifier": "advice.auto",
-    "AutoForestRegressor": "advice.auto",
-    "BaggedForestClassifier": "ensemble.bagging",
-    "BoostedForestClassifier": "ensemble.boosted.forest",
-    "BoostedForestRegressor": "ensemble.boosted.forest",
+    "AutoForestClassifier": "models.auto.forest",
+    "AutoForestRegressor": "models.auto.forest",
+    "BaggedForestClassifier": "models.bagging",
+    "BoostedForestClassifier": "models.boosted.forest",
+    "BoostedForestRegressor": "models.boosted.forest",
     "Comparison": "evaluation.comparison",
     "Consistency": "research.lab.curves",
     "Distribution": "research.lab.distributions",
     "Evaluation": "evaluation.evaluate",
     "Drift": "serving.drift",
-    "ObliqueForestClassifier": "ensemble.oblique",
-    "ObliqueForestRegressor": "ensemble.oblique_regressor",
+    "ObliqueForestClassifier": "models.oblique",
+    "ObliqueForestRegressor": "models.oblique_regressor",
     "ObliqueTreeClassifier": "tree.classifier",
     "Profile": "complexity.profile",
     "Study": "research.study.findings",
-    "SubspaceForestClassifier": "ensemble.subspace",
+    "SubspaceForestClassifier": "models.subspace",
     "Table": "reading.table",
     "advise": "advice.adviser",
     "analyze": "diagnosis.analysis",

@@ -13,8 +13,8 @@ class Method(NamedTuple):
     preset: tuple[tuple[str, Any], ...] = ()  # parameters that differ from the class's defaults
 
 
-_OBLIQUE = "ensemble.oblique:ObliqueForestClassifier"
-_BOOSTED = "ensemble.boosted.forest:BoostedForest"
+_OBLIQUE = "models.oblique:ObliqueForestClassifier"
+_BOOSTED = "models.boosted.forest:BoostedForest"
 _EXTRA = (("splitter", "random"), ("directions", True))
 
 
@@ -24,11 +24,11 @@ METHODS = {
         "Ho's oblique tree: each cut is perpendicular to the line between two class centroids.",
     ),
     "bagging": Method(
-        "ensemble.bagging:BaggedForestClassifier",
+        "models.bagging:BaggedForestClassifier",
         "Ho's trees, each grown on a bootstrap sample of the rows.",
     ),
     "subspace": Method(
-        "ensemble.subspace:SubspaceForestClassifier",
+        "models.subspace:SubspaceForestClassifier",
         "Ho's trees, each grown on all rows and its own random columns.",
     ),
     "oblique-forest": Method(
@@ -60,7 +60,7 @@ METHODS = {
         _EXTRA,
     ),
     "auto": Method(
-        "advice.auto:AutoForestClassifier",
+        "models.auto.forest:AutoForestClassifier",
         "Boosters, forests and a linear model, mixed by how each does on held-out rows.",
     ),
     "histogram": Method(
@@ -72,7 +72,7 @@ METHODS = {
         "The hyperplane of the linear program that minimises the summed slack.",
     ),
     "logistic": Method(
-        "classic.wrapped:LogisticClassifier",
+        "models.logistic:LogisticClassifier",
         "Logistic regression: one weighted sum of the columns for each class.",
     ),
     "perceptron": Method(
@@ -160,17 +160,17 @@ METHODS = {
 
 REGRESSORS = {
     "oblique-forest": Method(
-        "ensemble.oblique_regressor:ObliqueForestRegressor",
+        "models.oblique_regressor:ObliqueForestRegressor",
         "A random forest that also cuts along each node's ridge regression: the general choice.",
     ),
     "boosted-forest": Method(f"{_BOOSTED}Regressor", METHODS["boosted-forest"].summary),
     "extra-boosted-forest": Method(
         f"{_BOOSTED}Regressor", METHODS["extra-boosted-forest"].summary, _EXTRA
     ),
-    "auto": Method("advice.auto:AutoForestRegressor", METHODS["auto"].summary),
+    "auto": Method("models.auto.forest:AutoForestRegressor", METHODS["auto"].summary),
     "cart": Method("classic.cart:CartRegressor", METHODS["cart"].summary),
     "linear": Method(
-        "classic.linear_regression:LinearRegressor",
+        "models.linear:LinearRegressor",
         "Ridge regression: one weighted sum of the columns.",
     ),
 }

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import woodgrain as wg
-from woodgrain.complexity.copies import copy_notes
+from woodgrain.data.copies import copy_notes
 from woodgrain.data.problem import as_problem
 
 

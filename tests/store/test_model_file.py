@@ -147,8 +147,8 @@ def test_missing_foreign_and_newer_files(saved, tmp_path):
         wg.load(tmp_path / "absent")
     with pytest.raises(wg.InputError, match="not a woodgrain model file"):
         wg.load(__file__)
-    with pytest.raises(wg.InputError, match=r"version 3.*Upgrade"):
-        wg.load(rewritten(saved, tmp_path / "m", lambda c: c.update(format_version=3, model=None)))
+    with pytest.raises(wg.InputError, match=r"version 4.*Upgrade"):
+        wg.load(rewritten(saved, tmp_path / "m", lambda c: c.update(format_version=4, model=None)))
 
 
 def test_a_pickle_inside_is_never_run(saved, tmp_path):

@@ -5,7 +5,6 @@ TREE, LINEAR = "tree", "logistic"
 
 # The linear model has another name for numbers. The atlases call both by the first.
 MODELS = (FOREST, BOOSTER, LINEAR)
-MOST_CLASSES_TO_BOOST = 30  # each needs trees of its own
 
 # Those of the wide atlas.
 CANDIDATES = (

@@ -11,7 +11,6 @@ from woodgrain.advice.candidates import (
     BOOSTER,
     FOREST,
     MODELS,
-    MOST_CLASSES_TO_BOOST,
     method_name,
 )
 from woodgrain.data.problem import Problem
@@ -20,6 +19,7 @@ from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.splits import seeded
+from woodgrain.models.auto.members import MOST_CLASSES_TO_BOOST
 
 _ROWS, _ENOUGH_TESTED = 3000, 900
 LIGHT_BOOSTER = f"{BOOSTER}:n_folds=1:pairs=False:directions=False:learning_rate=0.2:max_iter=60"

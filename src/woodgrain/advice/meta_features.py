@@ -8,7 +8,6 @@ from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.folds import draw_folds
 from woodgrain._base.seeds import generator
-from woodgrain.advice.blending import blend_weights
 from woodgrain.advice.landmarks import landmarks
 from woodgrain.advice.probes import DISCRIMINANTS, PROBES, Probes, probe_inputs
 from woodgrain.complexity.measuring import measure_problem
@@ -18,6 +17,7 @@ from woodgrain.evaluation.estimators import Estimator
 from woodgrain.evaluation.intervals import effective_rows
 from woodgrain.evaluation.loop import Prediction, cross_predict
 from woodgrain.evaluation.splits import Split, subsample
+from woodgrain.models.auto.blending import blend_weights
 
 ROWS = 5000  # the atlas's meta-features come from samples of at most this size
 MEASURES = ("N1", "N2", "F1")  # each takes all classes at once, so many classes cost no more

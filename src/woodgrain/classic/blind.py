@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from woodgrain._base.seeds import Seed
 from woodgrain._kernels.classic.blind_rule import HYPERPLANE, MEDIAN, RANDOM_ROW, blind_rule
-from woodgrain.classic.parameters import Size, parameters, size
 from woodgrain.classic.single import SingleTree
+from woodgrain.models.parameters import Size, parameters, size
 from woodgrain.tree.growing import Dataset, Recipe, Rule
 
 KD_RULE = Rule(blind_rule, (RANDOM_ROW,))

@@ -12,9 +12,9 @@ from woodgrain._base.progress import listening, tracked
 from woodgrain._base.seeds import Seed
 from woodgrain._base.threads import spans
 from woodgrain.classic.cart import CartClassifier
-from woodgrain.classic.parameters import Size, parameters, size
 from woodgrain.classic.single import SingleTree, some_rows
 from woodgrain.data.estimator import Training
+from woodgrain.models.parameters import Size, parameters, size
 from woodgrain.registry import make_classifier
 from woodgrain.tree.base import TreeClassifier
 from woodgrain.tree.classifier import ObliqueTreeClassifier

@@ -10,10 +10,10 @@ from woodgrain._base.errors import check_count, check_limit, check_number
 from woodgrain._base.seeds import Seed
 from woodgrain._kernels.classic.pruning import add_up, prune
 from woodgrain._kernels.trees.structures import NODE, Forest
-from woodgrain.classic.parameters import parameters
 from woodgrain.classic.single import SingleTree, some_rows
 from woodgrain.data.estimator import Training
-from woodgrain.ensemble.intervals import IntervalRegressor
+from woodgrain.models.intervals import IntervalRegressor
+from woodgrain.models.parameters import parameters
 from woodgrain.tree import rules
 from woodgrain.tree.base import OneTree, TreeRegressor
 from woodgrain.tree.growing import Dataset, Recipe, grow, tree_seeds

@@ -9,8 +9,8 @@ from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.seeds import Seed, generator
 from woodgrain._base.threads import spans
 from woodgrain.classic.costs import check_cost
-from woodgrain.classic.parameters import Size, parameters, size
 from woodgrain.data.estimator import TableClassifier, Training
+from woodgrain.models.parameters import Size, parameters, size
 
 MOST_BINS = 2**31
 _BLOCK_CELLS = 1 << 20

@@ -9,8 +9,8 @@ from woodgrain._kernels.classic.shortlist_rule import shortlist_rule
 from woodgrain._kernels.trees.structures import SUBSAMPLE
 from woodgrain.classic.blind import KD_RULE
 from woodgrain.classic.costs import check_cost
-from woodgrain.classic.parameters import Size, parameters, size
 from woodgrain.data.estimator import Training
+from woodgrain.models.parameters import Size, parameters, size
 from woodgrain.tree.base import TreeClassifier
 from woodgrain.tree.growing import Dataset, Recipe, Rule, Sampling, grow, tree_seeds
 

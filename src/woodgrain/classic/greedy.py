@@ -7,8 +7,8 @@ from woodgrain._base.seeds import Seed
 from woodgrain._kernels.classic.rectangle_rule import PAIRED, rectangle_rule
 from woodgrain._kernels.classic.tilt_rule import tilt_rule
 from woodgrain.classic.costs import check_cost
-from woodgrain.classic.parameters import Size, parameters, size
 from woodgrain.classic.single import SingleTree
+from woodgrain.models.parameters import Size, parameters, size
 from woodgrain.tree import rules, shapes
 from woodgrain.tree.growing import Dataset, Recipe, Rule
 

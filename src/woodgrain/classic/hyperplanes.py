@@ -15,12 +15,12 @@ from woodgrain._base.progress import tracked
 from woodgrain._base.seeds import Seed, generator, one_seed
 from woodgrain._base.threads import spans
 from woodgrain._base.warning_filters import ignoring
-from woodgrain.classic.centring import Centring
 from woodgrain.classic.costs import check_cost
-from woodgrain.classic.parameters import Size, parameters, size
 from woodgrain.classic.separation import separate
-from woodgrain.classic.wrapped import SEEDS, fitted
 from woodgrain.data.estimator import TableClassifier, Training
+from woodgrain.models.centring import Centring
+from woodgrain.models.parameters import Size, parameters, size
+from woodgrain.models.wrapped import SEEDS, fitted
 
 _MOST_STEPS = 1e12
 _PAIR_STEPS = 1e7  # what a pair of classes costs however few its rows

@@ -9,9 +9,9 @@ from woodgrain._base.progress import tracked
 from woodgrain._base.threads import in_threads, spans
 from woodgrain._kernels.classic.layers import layer_votes
 from woodgrain.classic.costs import check_cost
-from woodgrain.classic.parameters import parameters
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableClassifier, Training
+from woodgrain.models.parameters import parameters
 
 _MOST_STEPS = 2e11
 _FEWEST_POINTS = 100  # a model that could not predict this many is refused when fitted

@@ -9,8 +9,8 @@ from woodgrain._base.errors import check_count
 from woodgrain._kernels.classic.stumps import best_stump, divide
 from woodgrain.classic.cart import column_tree
 from woodgrain.classic.costs import TooCostly, check_cost
-from woodgrain.classic.parameters import parameters
 from woodgrain.classic.single import SingleTree
+from woodgrain.models.parameters import parameters
 from woodgrain.tree.growing import Dataset
 from woodgrain.tree.trees import Trees
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from woodgrain._base.arrays import Array
-from woodgrain.classic.parameters import parameters
 from woodgrain.data.estimator import Training
+from woodgrain.models.parameters import parameters
 from woodgrain.tree.base import OneTree, TreeClassifier
 from woodgrain.tree.growing import Dataset, Recipe, grow, tree_seeds
 from woodgrain.tree.trees import Trees

@@ -1,118 +1,22 @@
 """scikit-learn's own estimators, given the same tables as every other method."""
 
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, softmax
-from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
-from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Floats
-from woodgrain._base.errors import InputError, check_limit
 from woodgrain._base.seeds import Seed, generator, one_seed
-from woodgrain._base.threads import spans
 from woodgrain._base.warning_filters import ignoring
 from woodgrain.classic.cart import column_tree
-from woodgrain.classic.centring import FAR, Centring
-from woodgrain.classic.parameters import Size, parameters, size
-from woodgrain.data.estimator import TableClassifier, Training
+from woodgrain.data.estimator import Training
+from woodgrain.models.centring import FAR
+from woodgrain.models.parameters import Size, parameters, size
+from woodgrain.models.wrapped import SEEDS, Wrapped, fitted
 from woodgrain.tree.base import TreeClassifier
 from woodgrain.tree.trees import Trees
-from woodgrain.tree.wording import Wording
-
-SEEDS = 2**32  # scikit-learn takes none larger
-_BLOCK = 4096  # rows predicted at a time
-
-
-def fitted(estimator: Any, X: Floats, y: Any, weights: Floats) -> Any:
-    """`estimator` after learning. Its refusal of a parameter becomes an `InputError`."""
-    extra = {} if (weights == 1).all() else {"sample_weight": weights}
-    # With so many classes, scikit-learn would ask whether the task is not regression.
-    many = y.dtype.kind != "f" and 2 * len(np.unique(y)) > len(y)
-    try:
-        with ignoring(UserWarning) if many else nullcontext():
-            return estimator.fit(X, y, **extra)
-    except ValueError as error:
-        raise InputError(str(error)) from error
-
-
-@parameters
-class Wrapped(TableClassifier):
-    """A subclass names the estimator, which is kept as `estimator_` once fitted.
-
-    It learns from encoded, scaled and centred columns, and from class numbers.
-    """
-
-    scale: str = "range"
-
-    def _estimator(self, data: Training) -> Any:
-        raise NotImplementedError
-
-    def _fit(self, data: Training) -> None:
-        self._centring = Centring.learn(data.X, data.weights)
-        estimator = self._estimator(data)
-        if (data.y == data.y[0]).all():  # some refuse a single class
-            estimator = DummyClassifier()
-        self.estimator_ = fitted(estimator, self._centring.apply(data.X), data.y, data.weights)
-        self.n_iter_ = int(np.max(getattr(estimator, "n_iter_", 1)))
-
-    def _proba(self, X: Floats) -> Floats:
-        proba = np.zeros((len(X), len(self.classes_)))
-        for rows in spans(len(X), _BLOCK):
-            proba[rows, self.estimator_.classes_] = self._shares(self._centring.apply(X[rows]))
-        return proba
-
-    def _shares(self, X: Floats) -> Floats:
-        return self.estimator_.predict_proba(X)
-
-
-@parameters
-class LogisticClassifier(Wrapped):
-    """Logistic regression (``logistic``): scikit-learn's `LogisticRegression`.
-
-    Parameters
-    ----------
-    C : float, default=1.0
-        The inverse of the penalty on the weights, for columns whose mean variance is 1.
-    max_iter : int, default=1000
-    class_weight : "balanced", dict or None, default=None
-    scale : {"range", "standard", "none"}, default="range"
-    """
-
-    C: float = 1.0
-    max_iter: int = 1000
-    class_weight: Any = None
-
-    def _estimator(self, data: Training) -> Any:
-        return LogisticRegression(C=self.C, max_iter=self.max_iter)
-
-    def _shares(self, X: Floats) -> Floats:
-        """As scikit-learn's own, whose checks of one row take many times as long as this."""
-        if len(self.estimator_.classes_) == 1:
-            return np.ones((len(X), 1))
-        scores = X @ self.estimator_.coef_.T + self.estimator_.intercept_
-        if scores.shape[1] > 1:
-            return softmax(scores, axis=1)
-        return np.hstack([1 - (second := expit(scores)), second])
-
-    def to_text(self, *, digits: int | None = None) -> str:
-        """Each class's score, in the columns' own names and units. The highest wins."""
-        check_is_fitted(self)
-        encoder, inner, (centre, size) = self._encoder, self.estimator_, self._centring
-        digits = check_limit("digits", digits)
-        words, scores = Wording(encoder, encoder.terms, digits), []
-        for weights, intercept in zip(
-            getattr(inner, "coef_", ()), getattr(inner, "intercept_", ()), strict=True
-        ):
-            scores.append(words.linear(weights / size, intercept - weights @ centre / size))
-        scores = ["0"] * (len(inner.classes_) - len(scores)) + scores
-        labels = self.classes_[inner.classes_].tolist()
-        return "\n".join(f"{c!r}: {score}" for c, score in zip(labels, scores, strict=True))
 
 
 @parameters

@@ -12,7 +12,7 @@ from woodgrain._base.pages import Paged
 from woodgrain._base.seeds import Seed
 from woodgrain._base.words import counted
 from woodgrain.advice.candidates import FOREST
-from woodgrain.complexity.copies import conflict_note, copy_notes
+from woodgrain.data.copies import conflict_note, copy_notes
 from woodgrain.data.encoder import SCALES, Encoder
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.ceiling import ceiling, conflicts

@@ -7,7 +7,7 @@ import pandas as pd
 
 from woodgrain._base.words import counted, percent
 from woodgrain.complexity.bayes import cover_hart
-from woodgrain.complexity.copies import equal_rows
+from woodgrain.data.copies import equal_rows
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.outlook import LearningCurve, beats_baseline
 from woodgrain.evaluation.evaluate import Evaluation

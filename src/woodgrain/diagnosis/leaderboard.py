@@ -14,14 +14,14 @@ import pandas as pd
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.words import listed
 from woodgrain.advice.candidates import BOOSTER, FOREST, LINEAR, method_name
-from woodgrain.advice.members import linear_terms
 from woodgrain.diagnosis.experiment import Experiment
-from woodgrain.ensemble.mixture import Mixture
 from woodgrain.evaluation.estimators import bind
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.intervals import interval
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.significance import LEVEL, paired_t
+from woodgrain.models.auto.members import linear_terms
+from woodgrain.models.mixture import Mixture
 from woodgrain.registry import make_classifier, make_regressor
 
 # Up to this size, a method that `auto` passes over is still fitted for the leaderboard.

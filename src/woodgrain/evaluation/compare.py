@@ -8,11 +8,10 @@ from woodgrain._base.arrays import Ints
 from woodgrain._base.errors import check_choice
 from woodgrain._base.folds import draw_folds
 from woodgrain._base.seeds import Seed, generator, one_seed
-from woodgrain.complexity.copies import copy_notes
+from woodgrain.data.copies import copy_notes
 from woodgrain.data.encoder import SCALES, Encoder
 from woodgrain.data.grouping import as_groups, as_time
 from woodgrain.data.problem import Problem, as_problem
-from woodgrain.ensemble.subspace import SubspaceForestClassifier
 from woodgrain.evaluation.comparison import Comparison
 from woodgrain.evaluation.comparison_fields import (
     Design,
@@ -118,7 +117,6 @@ def compare_problem(
     encoder = Encoder.learn(problem.columns, "none")
     notes = [*problem.notes, *encoder.notes(problem.columns), *copy_notes(problem, groups)]
     notes += [estimator.note for estimator in estimators if estimator.note]
-
     notes += _subspace_notes(estimators, encoder.width)
 
     seed = one_seed(random_state)
@@ -184,10 +182,7 @@ def _subspace_notes(estimators: list[Estimator], width: int) -> list[str]:
         f"With only two columns, each tree of {estimator.name!r} sees just one, so it fails where "
         "the class depends on both together."
         for estimator in estimators
-        if width == 2
-        and isinstance(estimator.model, SubspaceForestClassifier)
-        and not estimator.model.augment
-        and estimator.model._size(width) == 1
+        if width == 2 and getattr(estimator.model, "_sees_one_column", lambda _: False)(width)
     ]
 
 

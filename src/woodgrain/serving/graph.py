@@ -12,14 +12,14 @@ import numpy as np
 
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.errors import InputError
-from woodgrain.advice.auto import AutoForest
-from woodgrain.advice.regions import LIFT_FLOOR, SHARPNESS, Regions
 from woodgrain.classic.boosting import BoostedTrees
-from woodgrain.classic.linear_regression import LinearRegressor
-from woodgrain.classic.wrapped import LogisticClassifier
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableEstimator
-from woodgrain.ensemble.boosted.forest import BoostedForest
+from woodgrain.models.auto.forest import AutoForest
+from woodgrain.models.auto.regions import LIFT_FLOOR, SHARPNESS, Regions
+from woodgrain.models.boosted.forest import BoostedForest
+from woodgrain.models.linear import LinearRegressor
+from woodgrain.models.logistic import LogisticClassifier
 from woodgrain.tree.base import TreeModel
 from woodgrain.tree.trees import Trees
 

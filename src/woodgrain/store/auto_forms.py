@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from woodgrain.advice.auto import AutoForest
-from woodgrain.advice.regions import Regions
-from woodgrain.ensemble.mixture import Mixture
+from woodgrain.models.auto.forest import AutoForest
+from woodgrain.models.auto.regions import Regions
+from woodgrain.models.mixture import Mixture
 from woodgrain.store.checks import checked_texts, require
 from woodgrain.store.fields import Fields, Stored, form
 from woodgrain.store.forms import check_scores, check_weights, positions

@@ -10,8 +10,10 @@ from sklearn.neural_network import MLPClassifier
 
 from woodgrain._base.arrays import Array
 from woodgrain.classic import boosting, cells, hyperplanes, layered, wrapped
-from woodgrain.classic.centring import Centring
-from woodgrain.classic.linear_regression import LinearRegressor
+from woodgrain.models.centring import Centring
+from woodgrain.models.linear import LinearRegressor
+from woodgrain.models.logistic import LogisticClassifier
+from woodgrain.models.wrapped import Wrapped
 from woodgrain.store.checks import checked_array, require
 from woodgrain.store.fields import Fields, dump_part, form, read_part
 from woodgrain.store.forms import check_weights, constant, positions, trees_form
@@ -63,7 +65,7 @@ def _planes(model: hyperplanes.VotingPlanes, file: Fields) -> None:
 
 
 @form.register
-def _logistic(model: wrapped.LogisticClassifier, file: Fields) -> None:
+def _logistic(model: LogisticClassifier, file: Fields) -> None:
     if inner := _wrapped(model, file, LogisticRegression()):
         outputs = _outputs(inner.owner)
         inner.array("coef_", outputs, model._encoder.width, key="weights")
@@ -93,7 +95,7 @@ def _neural_net(model: wrapped.NeuralNetClassifier, file: Fields) -> None:
         net.out_activation_ = "logistic" if outputs == 1 else "softmax"
 
 
-def _wrapped(model: wrapped.Wrapped, file: Fields, blank: Any) -> Fields | None:
+def _wrapped(model: Wrapped, file: Fields, blank: Any) -> Fields | None:
     """The fields of scikit-learn's estimator, unless it saw one class and so has none."""
     require(not model._encoder.keeps_gaps, "it does not fill gaps")
     width = model._encoder.width

@@ -10,11 +10,11 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 
 from woodgrain._base.arrays import Array, Ints
-from woodgrain.ensemble.augment import OPERATIONS
-from woodgrain.ensemble.boosted.forest import BoostedForest
-from woodgrain.ensemble.boosted.losses import NUMBER_LOSSES
-from woodgrain.ensemble.ho_forest import HoForest, Member
-from woodgrain.ensemble.subspace import SubspaceForestClassifier
+from woodgrain.models.augment import OPERATIONS
+from woodgrain.models.boosted.forest import BoostedForest
+from woodgrain.models.boosted.losses import NUMBER_LOSSES
+from woodgrain.models.ho_forest import HoForest, Member
+from woodgrain.models.subspace import SubspaceForestClassifier
 from woodgrain.store.checks import checked_array, require
 from woodgrain.store.fields import Fields, Stored, form
 from woodgrain.store.models import dump_model, read_model

@@ -12,7 +12,7 @@ from woodgrain.store.checks import Damage
 from woodgrain.store.models import dump_model, read_model
 
 FORMAT = "woodgrain-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def save(model: Any, path: PathLike) -> None:

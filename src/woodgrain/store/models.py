@@ -9,8 +9,8 @@ from sklearn.base import is_classifier
 from woodgrain._base.errors import InputError
 from woodgrain.data.estimator import TableRegressor
 from woodgrain.data.summary import Summary
-from woodgrain.ensemble.intervals import IntervalRegressor, Intervals
 from woodgrain.evaluation.expected import Expected
+from woodgrain.models.intervals import IntervalRegressor, Intervals
 from woodgrain.reading.notation import Notation
 from woodgrain.registry import BY_TASK, method_class
 from woodgrain.store.checks import require
@@ -19,7 +19,7 @@ from woodgrain.store.fields import Fields, Stored, form
 from woodgrain.store.parts import dump_classes, read_classes
 
 # The forms of these packages' models are registered only when one is met, to keep loading quick.
-_SLOW_FORMS = {"classic": "classic_forms", "advice": "auto_forms"}
+_SLOW_FORMS = {"classic": "classic_forms", "linear": "classic_forms", "logistic": "classic_forms"}
 
 
 def method_of(model: Any) -> str:
@@ -70,8 +70,9 @@ def _fitted(model: Any, file: Fields) -> None:
         threshold = file.field("_threshold", float, optional=True)
         possible = threshold is None or (positive is not None and 0 <= threshold <= 1)
         require(possible and positive in (None, 0, 1), "its decision rule is impossible")
-    if package := _SLOW_FORMS.get(type(model).__module__.split(".")[1]):
-        import_module(f"woodgrain.store.{package}")
+    for part in type(model).__module__.split("."):
+        if package := (_SLOW_FORMS | {"auto": "auto_forms"}).get(part):
+            import_module(f"woodgrain.store.{package}")
     form(model, file)
 
 

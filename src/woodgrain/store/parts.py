@@ -11,10 +11,10 @@ from woodgrain._base.arrays import Array
 from woodgrain._base.errors import InputError
 from woodgrain._base.results import plain
 from woodgrain._kernels.trees.structures import NODE, Forest
-from woodgrain.classic.centring import Centring
-from woodgrain.ensemble.intervals import Intervals
 from woodgrain.evaluation.expected import Expected
 from woodgrain.evaluation.scores import scores_for
+from woodgrain.models.centring import Centring
+from woodgrain.models.intervals import Intervals
 from woodgrain.reading.notation import Notation
 from woodgrain.store.checks import check_trees, checked_array, checked_texts, require
 from woodgrain.store.fields import Fields, Stored, form

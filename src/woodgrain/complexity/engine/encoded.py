@@ -14,7 +14,6 @@ from woodgrain._base.errors import check_choice, check_count
 from woodgrain._base.seeds import Seed, generator
 from woodgrain._base.threads import in_threads
 from woodgrain.classic.separation import Hyperplane, separate
-from woodgrain.complexity.copies import conflict_note, copy_notes
 from woodgrain.complexity.engine.kd_tree import KDTree
 from woodgrain.complexity.engine.moments import Moments, moments
 from woodgrain.complexity.engine.neighbourhood import Neighbourhood
@@ -22,6 +21,7 @@ from woodgrain.complexity.engine.ranks import Ranks
 from woodgrain.complexity.engine.rows import Rows, order_rows
 from woodgrain.complexity.engine.space import METRICS, Space, encoded_space, gower_space
 from woodgrain.complexity.engine.workers import Workers, memoized, once
+from woodgrain.data.copies import conflict_note, copy_notes
 from woodgrain.data.encoder import SCALES, Encoder
 from woodgrain.data.problem import Problem
 

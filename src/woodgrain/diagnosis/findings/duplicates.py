@@ -12,7 +12,7 @@ import pandas as pd
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.seeds import generator
 from woodgrain._base.words import listed, percent
-from woodgrain.complexity.copies import equal_rows
+from woodgrain.data.copies import equal_rows
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.findings.context import FEWEST_ROWS, Context
 from woodgrain.diagnosis.findings.drop import squared_errors, targets_of

@@ -17,7 +17,6 @@ from woodgrain._base.arrays import Array
 from woodgrain._base.errors import InputError
 from woodgrain._base.seeds import generator
 from woodgrain._base.words import counted
-from woodgrain.advice.auto import AutoForest, AutoForestClassifier, AutoForestRegressor
 from woodgrain.advice.candidates import MIXTURE, MODELS, method_name
 from woodgrain.advice.landmarks import thirds
 from woodgrain.advice.meta_features import ROWS, describe
@@ -27,6 +26,7 @@ from woodgrain.data.problem import Problem
 from woodgrain.evaluation.estimators import bind
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.splits import Split
+from woodgrain.models.auto.forest import AutoForest, AutoForestClassifier, AutoForestRegressor
 from woodgrain.research.atlases.wide import families_of
 from woodgrain.research.study.collection import Case, collect
 from woodgrain.research.study.design import design_of

@@ -12,10 +12,10 @@ import numpy as np
 from scipy.special import exprel, log_softmax
 
 from woodgrain._base.arrays import Floats
-from woodgrain.classic.linear_regression import FAR
 from woodgrain.data.columns import Columns
-from woodgrain.ensemble.augment import augmented
-from woodgrain.ensemble.boosted.forest import LARGEST_LOG
+from woodgrain.models.augment import augmented
+from woodgrain.models.boosted.forest import LARGEST_LOG
+from woodgrain.models.linear import FAR
 from woodgrain.serving.contributions.columns import ColumnCredit, Reference
 from woodgrain.serving.contributions.trees import TreeCredit
 from woodgrain.serving.graph import (

@@ -12,7 +12,7 @@ from woodgrain._base.threads import spans
 from woodgrain._kernels.trees.credit import path_credit, survey_trees, tree_shap
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.steps import Lookup, OneHot
-from woodgrain.ensemble.augment import augmented
+from woodgrain.models.augment import augmented
 from woodgrain.serving.contributions.columns import DAMPING
 from woodgrain.serving.graph import TreeSum
 from woodgrain.tree.trees import Trees

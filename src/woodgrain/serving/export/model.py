@@ -9,8 +9,8 @@ import numpy as np
 from woodgrain._base.errors import InputError
 from woodgrain._base.results import plain
 from woodgrain._base.version import __version__
-from woodgrain.classic.linear_regression import FAR
-from woodgrain.ensemble.boosted.forest import LARGEST_LOG
+from woodgrain.models.boosted.forest import LARGEST_LOG
+from woodgrain.models.linear import FAR
 from woodgrain.serving.export.builder import Graph, Value
 from woodgrain.serving.export.columns import RawColumns
 from woodgrain.serving.export.trees import predicted

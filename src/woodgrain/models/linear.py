@@ -5,9 +5,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Floats
 from woodgrain._base.errors import check_limit, check_number
-from woodgrain.classic.parameters import parameters
 from woodgrain.data.estimator import Training
-from woodgrain.ensemble.intervals import IntervalRegressor
+from woodgrain.models.intervals import IntervalRegressor
+from woodgrain.models.parameters import parameters
 from woodgrain.tree.wording import Wording
 
 _ALPHAS = np.geomspace(1e-8, 10, 19)  # times the mean variance of a column, for each row

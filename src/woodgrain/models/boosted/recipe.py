@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from woodgrain._base.errors import InputError, check_choice, check_count, check_number
-from woodgrain.ensemble.boosted import pilot
-from woodgrain.ensemble.boosted.features import DIRECTION_DEPTH
+from woodgrain.models.boosted import pilot
+from woodgrain.models.boosted.features import DIRECTION_DEPTH
 
 MOST_ROWS_FOR_FOLDS = 100_000  # beyond, one model on most rows is as good as five
 _ROWS_A_TREE, _COLUMNS_A_TREE = 200_000, 50  # of a long table, and of a wide one

@@ -8,7 +8,7 @@ import numpy as np
 from woodgrain._base.arrays import Floats
 from woodgrain._base.progress import Steps, task
 from woodgrain._base.threads import in_threads, thread_count
-from woodgrain.ensemble.boosted.engine import Booster
+from woodgrain.models.boosted.engine import Booster
 
 _LEAST_FALL = 3e-5  # of the loss, for each round; slower progress is not worth its time
 _LEAST_LOSS = 0.1  # of the first; below it, falls are measured against this

@@ -9,7 +9,7 @@ import numpy as np
 
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain.data.steps import Ordinal, Step
-from woodgrain.ensemble.boosted.losses import Loss
+from woodgrain.models.boosted.losses import Loss
 from woodgrain.tree.importing import imported_trees
 from woodgrain.tree.trees import Trees
 

@@ -12,7 +12,7 @@ from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import Training
 from woodgrain.data.steps import Ordinal, Pair, Step, Sum
 from woodgrain.data.target_encoding import LevelStatistics, Targets
-from woodgrain.ensemble.intervals import without_intervals
+from woodgrain.models.intervals import without_intervals
 from woodgrain.registry import make_classifier, make_regressor
 
 # A pair of numbers and an operation, or the one or two columns of some level statistics.

@@ -8,8 +8,8 @@ import numpy as np
 from woodgrain._base.arrays import Array
 from woodgrain._base.seeds import Seed
 from woodgrain.data.estimator import Training
-from woodgrain.ensemble.intervals import IntervalRegressor
-from woodgrain.ensemble.oblique_base import ObliqueForest
+from woodgrain.models.intervals import IntervalRegressor
+from woodgrain.models.oblique_base import ObliqueForest
 from woodgrain.tree.base import TreeRegressor
 
 

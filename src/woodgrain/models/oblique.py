@@ -8,7 +8,7 @@ import numpy as np
 from woodgrain._base.arrays import Array
 from woodgrain._base.seeds import Seed
 from woodgrain.data.estimator import Training
-from woodgrain.ensemble.oblique_base import ObliqueForest
+from woodgrain.models.oblique_base import ObliqueForest
 from woodgrain.tree.base import TreeClassifier
 
 

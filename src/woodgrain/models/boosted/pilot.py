@@ -8,11 +8,11 @@ import scipy.stats
 
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.progress import listening
-from woodgrain.ensemble.boosted.engine import Booster
-from woodgrain.ensemble.boosted.features import Features
-from woodgrain.ensemble.boosted.losses import Loss, NumberLoss
-from woodgrain.ensemble.boosted.screening import Cells, Residuals, Screen, quantile_cells
-from woodgrain.ensemble.boosted.stopping import boost
+from woodgrain.models.boosted.engine import Booster
+from woodgrain.models.boosted.features import Features
+from woodgrain.models.boosted.losses import Loss, NumberLoss
+from woodgrain.models.boosted.screening import Cells, Residuals, Screen, quantile_cells
+from woodgrain.models.boosted.stopping import boost
 
 MOST_ROWS = 16_000
 MOST_ROUNDS = 60

@@ -5,7 +5,7 @@ from typing import Any
 from woodgrain._base.seeds import Seed
 from woodgrain._kernels.trees.structures import BOOTSTRAP
 from woodgrain.data.estimator import Training
-from woodgrain.ensemble.ho_forest import HoForest
+from woodgrain.models.ho_forest import HoForest
 from woodgrain.tree.growing import Sampling
 
 

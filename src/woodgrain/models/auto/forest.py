@@ -11,19 +11,19 @@ from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.errors import InputError, check_choice, check_count
 from woodgrain._base.progress import tracked
 from woodgrain._base.seeds import Seed, draw_seeds, generator, one_seed
-from woodgrain.advice.blending import blend_weights
-from woodgrain.advice.costs import candidate_steps
-from woodgrain.advice.members import CandidateFitter, Plan, plan
-from woodgrain.advice.regions import Regions
 from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableClassifier, TableEstimator, Training
 from woodgrain.data.grouping import as_groups, as_time
-from woodgrain.ensemble.boosted.forest import BoostedForest
-from woodgrain.ensemble.intervals import IntervalRegressor, without_intervals
-from woodgrain.ensemble.mixture import Mixture
-from woodgrain.ensemble.out_of_bag import brier
 from woodgrain.evaluation.scores import SCORES
+from woodgrain.models.auto.blending import blend_weights
+from woodgrain.models.auto.costs import candidate_steps
+from woodgrain.models.auto.members import CandidateFitter, Plan, plan
+from woodgrain.models.auto.regions import Regions
+from woodgrain.models.boosted.forest import BoostedForest
+from woodgrain.models.intervals import IntervalRegressor, without_intervals
+from woodgrain.models.mixture import Mixture
+from woodgrain.models.out_of_bag import brier
 from woodgrain.registry import make_classifier, make_regressor
 
 _LEAST_BLENDED = 0.02  # a member with less is not worth its time in prediction

@@ -10,8 +10,8 @@ from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.errors import InputError, check_count, check_number
 from woodgrain._base.seeds import Seed
 from woodgrain.data.estimator import Training
-from woodgrain.ensemble.augment import augmented, choose_features, feature_terms
-from woodgrain.ensemble.ho_forest import HoForest
+from woodgrain.models.augment import augmented, choose_features, feature_terms
+from woodgrain.models.ho_forest import HoForest
 from woodgrain.tree.growing import Sampling
 
 
@@ -71,6 +71,9 @@ class SubspaceForestClassifier(HoForest):
             return int(self.max_features)
         share = check_number("max_features, as a share,", self.max_features, 0, 1)
         return max(1, min(round(share * width), width - (share < 1)))
+
+    def _sees_one_column(self, width: int) -> bool:
+        return not self.augment and self._size(width) == 1
 
     def _extended(self, X: Floats) -> Floats:
         return augmented(X, self._features, self._encoder if self._grows_trees() else None)

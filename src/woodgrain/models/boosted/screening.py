@@ -14,7 +14,7 @@ import scipy.stats
 
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain.data.steps import OPERATIONS, Inputs, Lookup, Pair
-from woodgrain.ensemble.boosted.features import Candidate
+from woodgrain.models.boosted.features import Candidate
 
 _STRONGEST = 9  # all pairs are tried among this many numbers, and this many categories
 _MOST_COMPARED = 30  # each of this many numbers is also tried with the two that are most like it

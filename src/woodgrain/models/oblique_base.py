@@ -13,8 +13,8 @@ from woodgrain._base.errors import InputError, check_choice, check_count, check_
 from woodgrain._base.seeds import Seed
 from woodgrain._kernels.trees.structures import ALL_ROWS
 from woodgrain.data.estimator import Training
-from woodgrain.ensemble.oblique_recipe import oblique_recipe
-from woodgrain.ensemble.out_of_bag import OutOfBag
+from woodgrain.models.oblique_recipe import oblique_recipe
+from woodgrain.models.out_of_bag import OutOfBag
 from woodgrain.tree.base import TreeModel
 from woodgrain.tree.growing import grow, tree_seeds
 from woodgrain.tree.trees import Trees

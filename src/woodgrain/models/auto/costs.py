@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from woodgrain._base.progress import Steps
-from woodgrain.ensemble.boosted.forest import BoostedForest
-from woodgrain.ensemble.oblique_base import ObliqueForest
+from woodgrain.models.boosted.forest import BoostedForest
+from woodgrain.models.oblique_base import ObliqueForest
 
 # In trees of a forest. They are rough, and for large tables, where the time left matters.
 _BOOSTER, _EXTRA_BOOSTER, _LINEAR = 200, 150, 10

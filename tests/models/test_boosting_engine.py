@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from woodgrain.data.steps import Number, Ordinal
-from woodgrain.ensemble.boosted.engine import Booster
-from woodgrain.ensemble.boosted.losses import LogLoss, NumberLoss
+from woodgrain.models.boosted.engine import Booster
+from woodgrain.models.boosted.losses import LogLoss, NumberLoss
 
 ROWS = 900
 STEPS = [Number(0, np.nan), Number(1, np.nan), Ordinal(2, 3), Ordinal(3, 70), Number(4, np.nan)]

@@ -19,14 +19,14 @@ from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableClassifier, Training
 from woodgrain.data.grouping import as_groups, as_time
 from woodgrain.data.target_encoding import Targets
-from woodgrain.ensemble.boosted.engine import Booster
-from woodgrain.ensemble.boosted.features import Features
-from woodgrain.ensemble.boosted.losses import NUMBER_LOSSES, LogLoss, Loss, NumberLoss
-from woodgrain.ensemble.boosted.pilot import Pilot
-from woodgrain.ensemble.boosted.recipe import MOST_ROWS_FOR_FOLDS, boosting_recipe, check_parameters
-from woodgrain.ensemble.boosted.stopping import boost
-from woodgrain.ensemble.intervals import IntervalRegressor, intervals_wanted
-from woodgrain.ensemble.mixture import Mixture
+from woodgrain.models.boosted.engine import Booster
+from woodgrain.models.boosted.features import Features
+from woodgrain.models.boosted.losses import NUMBER_LOSSES, LogLoss, Loss, NumberLoss
+from woodgrain.models.boosted.pilot import Pilot
+from woodgrain.models.boosted.recipe import MOST_ROWS_FOR_FOLDS, boosting_recipe, check_parameters
+from woodgrain.models.boosted.stopping import boost
+from woodgrain.models.intervals import IntervalRegressor, intervals_wanted
+from woodgrain.models.mixture import Mixture
 from woodgrain.tree.base import TreeModel
 from woodgrain.tree.trees import Trees
 

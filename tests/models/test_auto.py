@@ -10,8 +10,8 @@ import woodgrain as wg
 from tests.boosted.test_forest import rich_table
 from tests.estimator_checks import RANDOM_DRAWS, estimator_checks
 from tests.trees.samples import mixed_table
-from woodgrain.advice.blending import blend_weights
-from woodgrain.ensemble.mixture import Mixture
+from woodgrain.models.auto.blending import blend_weights
+from woodgrain.models.mixture import Mixture
 
 
 def auto(**params):
@@ -63,11 +63,11 @@ def test_the_mixture_of_numbers_is_least_squares_with_no_negative_weight(unit):
 
 
 def test_on_many_rows_a_small_forest_grows_only_if_it_earns_it(monkeypatch):
-    monkeypatch.setattr("woodgrain.advice.members._SMALL", 300)
+    monkeypatch.setattr("woodgrain.models.auto.members._SMALL", 300)
     X = np.random.default_rng(0).normal(size=(400, 4))
     sizes = []
     for share in (0, 1.1):
-        monkeypatch.setattr("woodgrain.advice.auto._EARNS_TREES", share)
+        monkeypatch.setattr("woodgrain.models.auto.forest._EARNS_TREES", share)
         model = auto(n_estimators=40).fit(X, X[:, 0] * X[:, 1] + X[:, 2] > 0)
         sizes.append(len(model.members_["oblique-forest"].estimators_))
     assert sizes == [40, 30] and "goes to boosting" in model.reasons_[0]

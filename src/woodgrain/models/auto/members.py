@@ -9,17 +9,17 @@ import numpy as np
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.seeds import generator
 from woodgrain._base.words import counted
-from woodgrain.advice.candidates import BOOSTER, FOREST, LINEAR, MOST_CLASSES_TO_BOOST, method_name
 from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import FEW_VALUES, MOST_VALUES
 from woodgrain.data.estimator import Training
-from woodgrain.ensemble.boosted.forest import BoostedForest, inner_splits
 from woodgrain.evaluation.estimators import Estimator
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.splits import Split, seeded
+from woodgrain.models.boosted.forest import BoostedForest, inner_splits
 from woodgrain.tree.trees import MOST_DENSE_CLASSES
 
-EXTRA_BOOSTER = "extra-boosted-forest"
+FOREST, BOOSTER, EXTRA_BOOSTER = "oblique-forest", "boosted-forest", "extra-boosted-forest"
+MOST_CLASSES_TO_BOOST = 30  # each needs trees of its own
 FEWEST_ROWS = 10  # with fewer, held-out rows can settle nothing
 _FEWEST_TO_BOOST = 200
 _MOST_SMALL_WORK = 300  # columns × classes; beyond, boosting would take most of a small fit's time
@@ -68,7 +68,7 @@ def plan(data: Training, n_estimators: int) -> Plan:
     terms = linear_terms(data.columns, classes)
     narrow = terms <= _MOST_LINEAR_TERMS and rows * terms <= _MOST_LINEAR_CELLS * max(classes, 2)
     if rows <= _SMALL or narrow:
-        candidates[method_name(LINEAR, "classification" if classes else "regression")] = {}
+        candidates["logistic" if classes else "linear"] = {}
     return Plan(candidates, reason)
 
 

@@ -22,7 +22,7 @@ from woodgrain._base.words import counted
 from woodgrain._kernels.trees.structures import SUBSAMPLE
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableRegressor
-from woodgrain.ensemble.out_of_bag import OutOfBag
+from woodgrain.models.out_of_bag import OutOfBag
 from woodgrain.tree import rules
 from woodgrain.tree.growing import Dataset, Recipe, Sampling, grow
 from woodgrain.tree.trees import Trees

@@ -6,7 +6,7 @@ import numpy as np
 
 from woodgrain._base.arrays import Floats
 from woodgrain.data.columns import Columns
-from woodgrain.ensemble.oblique import ObliqueForestClassifier
+from woodgrain.models.oblique import ObliqueForestClassifier
 
 # Large leaves and heavy smoothing, since which member wins one row is mostly luck.
 _GATE = {"n_estimators": 20, "rules": "column", "min_samples_leaf": 15, "smoothing": 30}

@@ -1,0 +1,1 @@
+"""`auto`: candidates, and their mixture."""

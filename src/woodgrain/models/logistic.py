@@ -1,0 +1,59 @@
+"""The baseline for classes: one weighted sum of the columns for each."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, softmax
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.validation import check_is_fitted
+
+from woodgrain._base.arrays import Floats
+from woodgrain._base.errors import check_limit
+from woodgrain.data.estimator import Training
+from woodgrain.models.parameters import parameters
+from woodgrain.models.wrapped import Wrapped
+from woodgrain.tree.wording import Wording
+
+
+@parameters
+class LogisticClassifier(Wrapped):
+    """Logistic regression (``logistic``): scikit-learn's `LogisticRegression`.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The inverse of the penalty on the weights, for columns whose mean variance is 1.
+    max_iter : int, default=1000
+    class_weight : "balanced", dict or None, default=None
+    scale : {"range", "standard", "none"}, default="range"
+    """
+
+    C: float = 1.0
+    max_iter: int = 1000
+    class_weight: Any = None
+
+    def _estimator(self, data: Training) -> Any:
+        return LogisticRegression(C=self.C, max_iter=self.max_iter)
+
+    def _shares(self, X: Floats) -> Floats:
+        """As scikit-learn's own, whose checks of one row take many times as long as this."""
+        if len(self.estimator_.classes_) == 1:
+            return np.ones((len(X), 1))
+        scores = X @ self.estimator_.coef_.T + self.estimator_.intercept_
+        if scores.shape[1] > 1:
+            return softmax(scores, axis=1)
+        return np.hstack([1 - (second := expit(scores)), second])
+
+    def to_text(self, *, digits: int | None = None) -> str:
+        """Each class's score, in the columns' own names and units. The highest wins."""
+        check_is_fitted(self)
+        encoder, inner, (centre, size) = self._encoder, self.estimator_, self._centring
+        digits = check_limit("digits", digits)
+        words, scores = Wording(encoder, encoder.terms, digits), []
+        for weights, intercept in zip(
+            getattr(inner, "coef_", ()), getattr(inner, "intercept_", ()), strict=True
+        ):
+            scores.append(words.linear(weights / size, intercept - weights @ centre / size))
+        scores = ["0"] * (len(inner.classes_) - len(scores)) + scores
+        labels = self.classes_[inner.classes_].tolist()
+        return "\n".join(f"{c!r}: {score}" for c, score in zip(labels, scores, strict=True))

@@ -1,0 +1,60 @@
+"""The base of the models that give an encoded table to one of scikit-learn's estimators."""
+
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+from sklearn.dummy import DummyClassifier
+
+from woodgrain._base.arrays import Floats
+from woodgrain._base.errors import InputError
+from woodgrain._base.threads import spans
+from woodgrain._base.warning_filters import ignoring
+from woodgrain.data.estimator import TableClassifier, Training
+from woodgrain.models.centring import Centring
+from woodgrain.models.parameters import parameters
+
+SEEDS = 2**32  # scikit-learn takes none larger
+_BLOCK = 4096  # rows predicted at a time
+
+
+def fitted(estimator: Any, X: Floats, y: Any, weights: Floats) -> Any:
+    """`estimator` after learning. Its refusal of a parameter becomes an `InputError`."""
+    extra = {} if (weights == 1).all() else {"sample_weight": weights}
+    # With so many classes, scikit-learn would ask whether the task is not regression.
+    many = y.dtype.kind != "f" and 2 * len(np.unique(y)) > len(y)
+    try:
+        with ignoring(UserWarning) if many else nullcontext():
+            return estimator.fit(X, y, **extra)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+@parameters
+class Wrapped(TableClassifier):
+    """A subclass names the estimator, which is kept as `estimator_` once fitted.
+
+    It learns from encoded, scaled and centred columns, and from class numbers.
+    """
+
+    scale: str = "range"
+
+    def _estimator(self, data: Training) -> Any:
+        raise NotImplementedError
+
+    def _fit(self, data: Training) -> None:
+        self._centring = Centring.learn(data.X, data.weights)
+        estimator = self._estimator(data)
+        if (data.y == data.y[0]).all():  # some refuse a single class
+            estimator = DummyClassifier()
+        self.estimator_ = fitted(estimator, self._centring.apply(data.X), data.y, data.weights)
+        self.n_iter_ = int(np.max(getattr(estimator, "n_iter_", 1)))
+
+    def _proba(self, X: Floats) -> Floats:
+        proba = np.zeros((len(X), len(self.classes_)))
+        for rows in spans(len(X), _BLOCK):
+            proba[rows, self.estimator_.classes_] = self._shares(self._centring.apply(X[rows]))
+        return proba
+
+    def _shares(self, X: Floats) -> Floats:
+        return self.estimator_.predict_proba(X)
