@@ -7,7 +7,6 @@ private.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from woodgrain import _aliases  # noqa: F401
 from woodgrain._base.errors import DriftWarning as DriftWarning
 from woodgrain._base.errors import InputError as InputError
 from woodgrain._base.version import __version__ as __version__

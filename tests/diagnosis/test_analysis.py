@@ -60,7 +60,7 @@ def test_equal_input_gives_equal_bytes_on_any_number_of_threads(analysis):
 def test_the_json_is_strict_and_has_every_part(analysis):
     record = json.loads(analysis.to_json(), parse_constant=pytest.fail)
     assert {"schema_version", "verdict", "profile", "comparison", "hard_pairs"} <= set(record)
-    assert record["trial"]["curve"][-1]["error"] == record["trial"]["error"]
+    assert record["cross_validation"]["curve"][-1]["error"] == record["cross_validation"]["error"]
     assert record["advice"]["method"] == record["verdict"]["method"]
 
 

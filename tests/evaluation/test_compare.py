@@ -62,7 +62,7 @@ def test_every_figure_follows_from_the_answers_that_were_given():
     assert all(sorted([*a[:, 0], *b[:, 0]]) == list(range(61)) for a, _, b, _ in seen)
     assert result.halvings["spy"] == pytest.approx(ten)
     assert result.errors["spy"] == pytest.approx(ten.mean())
-    assert result.spreads["spy"] == pytest.approx(ten.std(ddof=1))
+    assert result.error_stds["spy"] == pytest.approx(ten.std(ddof=1))
     assert result.recalls["spy"] == pytest.approx(dict(zip("abc", recalls, strict=True)))
     assert result.balanced_errors["spy"] == pytest.approx(1 - recalls.mean())
     assert result.baseline == pytest.approx((y != "a").mean())

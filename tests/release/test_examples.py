@@ -10,7 +10,7 @@ import pytest
 from tests.release.support import HERE, run
 
 ROOT = HERE.parents[1]
-YOURS = {"FOLDER", "visits.csv", "claims.csv"}  # the reader's own files
+YOURS = {"FOLDER", "visits.csv", "claims.csv", "reviews.csv"}  # the reader's own files
 
 
 def blocks(path):

@@ -9,7 +9,6 @@ from contextlib import ExitStack, contextmanager
 import numpy as np
 import pandas as pd
 import pytest
-import sklearn.utils.fixes
 from typer.testing import CliRunner
 
 import woodgrain as wg
@@ -86,9 +85,7 @@ def test_predict_imports_only_what_it_needs(tmp_path, classifier):
     )
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert run.stdout.count("\n") == 6 and "sklearn.base" in imported
-    slow = ["scipy.stats", "sklearn.metrics", "matplotlib", "lightgbm", "clevercsv"]
-    if not hasattr(sklearn.utils.fixes, "optimize"):  # scikit-learn 1.7 imports it at once
-        slow.append("scipy.optimize")
+    slow = ["matplotlib", "lightgbm", "clevercsv"]
     assert not [name for name in imported if name.startswith(tuple(slow))]
 
 

@@ -1,33 +1,18 @@
 """How long work reports on itself. The library is silent until a listener is installed."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 Advance = Callable[[float], None]
 
 
-class Steps(NamedTuple):
-    """A total whose steps are alike, or have known costs, so that the time left can be estimated.
-
-    A plain number as the total promises neither, and gets no estimate.
-    """
-
-    total: int
-    costs: Sequence[float] = ()  # of each step, in any one unit; none if they are alike
-    at_most: bool = False  # whether the work may stop early
-
-    @classmethod
-    def costing(cls, costs: Sequence[float], at_most: bool = False) -> "Steps":
-        return cls(len(costs), costs, at_most)
-
-
 class Listener:
     """Hears of progress, from any thread. This one ignores it."""
 
-    def task(self, label: str, total: Steps | float | None) -> AbstractContextManager[Advance]:
+    def task(self, label: str, total: float | None) -> AbstractContextManager[Advance]:
         return nullcontext(lambda _steps: None)
 
     def say(self, message: str) -> None:
@@ -48,12 +33,12 @@ def listening(listener: Listener = _SILENT) -> Iterator[None]:
         _listener.reset(token)
 
 
-def task(label: str, total: Steps | float | None = None) -> AbstractContextManager[Advance]:
+def task(label: str, total: float | None = None) -> AbstractContextManager[Advance]:
     """A piece of long work: ``with task("Measuring", 10) as advance: advance(1)``."""
     return _listener.get().task(label, total)
 
 
-def tracked(label: str, items: Iterable[T], total: Steps | int) -> Iterator[T]:
+def tracked(label: str, items: Iterable[T], total: int) -> Iterator[T]:
     """Yield `items`, counting each as a step of one task."""
     with task(label, total) as advance:
         for item in items:

@@ -4,21 +4,12 @@ import dataclasses
 import json
 import math
 from collections.abc import Mapping
-from inspect import getmembers
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 SCHEMA_VERSION = 1
-
-
-class Alias(property):
-    """A released name for a renamed field: ``old = Alias("new")``. Both are keys of the JSON."""
-
-    def __init__(self, field: str) -> None:
-        super().__init__(attrgetter(field))
 
 
 class Result:
@@ -37,7 +28,6 @@ def plain(value: Any) -> Any:
     """`value` in the types that JSON has."""
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
-        names += [name for name, _ in getmembers(type(value), lambda m: isinstance(m, Alias))]
         return {name: plain(getattr(value, name)) for name in names if not name.startswith("_")}
     if isinstance(value, pd.DataFrame):
         return plain(value.to_dict("records"))

@@ -19,7 +19,6 @@ from typing import Any
 import numpy as np
 
 from woodgrain._base.progress import listening, tracked
-from woodgrain.cli.startup import quick_imports
 
 _GROWING_COMMANDS = ("analyze", "advise", "compare", "fit", "warmup")
 
@@ -145,5 +144,4 @@ def _end_with_the_command() -> None:
 if __name__ == "__main__":
     threading.Thread(target=_end_with_the_command, daemon=True).start()
     gc.disable()  # the process is short-lived, and collecting would slow its imports by a fifth
-    with quick_imports():
-        compile_for(sys.argv[1])
+    compile_for(sys.argv[1])

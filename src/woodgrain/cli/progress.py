@@ -1,45 +1,38 @@
 """Show long work on standard error: progress bars, and a notice while the first run compiles."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
-from time import monotonic
 from typing import Any
 
 from numba.core import event
-from rich.console import RenderableType
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-from rich.table import Column
+from rich.progress import (
+    BarColumn,
+    Progress,
+    TaskID,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
 
-from woodgrain._base.progress import Advance, Listener, Steps, listening
+from woodgrain._base.progress import Advance, Listener, listening
 from woodgrain._base.text import printable
-from woodgrain._base.time_left import Timer
 from woodgrain.cli.output import print_notes, stderr
 
 
-class _TimedProgress(Progress):
-    """Asks each task's timer as it draws, since the time left changes between steps too."""
-
-    def get_renderables(self) -> Iterable[RenderableType]:
-        for task in self.tasks:
-            if timer := task.fields["timer"]:
-                task.completed = max(task.completed, timer.share())
-                task.fields["left"] = str(timer.left() or "")
-        return super().get_renderables()
-
-
 class _Bars(Listener):
-    """A bar for each running task. They show only on a terminal, and leave nothing behind."""
+    """A bar for each running task. They show only on a terminal, and leave nothing behind.
 
-    def __init__(self, clock: Callable[[], float] = monotonic) -> None:
-        self._lock, self._clock = threading.Lock(), clock
-        self._bars = _TimedProgress(
+    They give no time left: steps differ too much in cost, and boosting stops early.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._bars = Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(),
-            TaskProgressColumn(),
-            TimeElapsedColumn(table_column=Column(no_wrap=True)),
-            TextColumn("{task.fields[left]}"),
+            TaskProgressColumn("{task.completed:,.0f}/{task.total:,.0f}"),
+            TimeElapsedColumn(),
             console=stderr,
             transient=True,
             refresh_per_second=4,
@@ -47,21 +40,16 @@ class _Bars(Listener):
         )
 
     @contextmanager
-    def task(self, label: str, total: Steps | float | None) -> Iterator[Advance]:
-        timer = None
-        if isinstance(total, Steps):
-            timer, total = Timer(total, self._clock), 1
+    def task(self, label: str, total: float | None) -> Iterator[Advance]:
         with self._lock:
-            bar = self._bars.add_task(printable(label), total=total, timer=timer, left="")
-            self._nest()
+            bar = self._bars.add_task(printable(label), total=total)
             if stderr.is_interactive:
                 self._bars.start()
         try:
-            yield lambda steps: self._advance(bar, timer, steps)
+            yield lambda steps: self._advance(bar, steps)
         finally:
             with self._lock:
                 self._bars.remove_task(bar)
-                self._nest()
                 if not self._bars.tasks:
                     self.close()
 
@@ -71,17 +59,9 @@ class _Bars(Listener):
     def close(self) -> None:
         self._bars.live.stop()
 
-    def _nest(self) -> None:
-        """Each task runs inside the one that began before it."""
-        for outer, inner in pairwise([*(task.fields["timer"] for task in self._bars.tasks), None]):
-            if outer:
-                outer.inner = inner
-
-    def _advance(self, bar: Any, timer: Timer | None, steps: float) -> None:
+    def _advance(self, bar: TaskID, steps: float) -> None:
         with self._lock:
-            if timer:
-                timer.advance(steps)
-            elif bar in self._bars.task_ids:  # a thread may outlive the task that failed
+            if bar in self._bars.task_ids:  # a thread may outlive the task that failed
                 self._bars.advance(bar, steps)
 
 

@@ -17,7 +17,6 @@ from woodgrain.data.encoder import SCALES, Encoder
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.ceiling import ceiling, conflicts
 from woodgrain.diagnosis.complexity import MEASURED_ROWS, Complexity, complexity
-from woodgrain.diagnosis.costs import analysis_steps
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.diagnosis.importances import MOST_COLUMNS, permutation_importances
 from woodgrain.diagnosis.leaderboard import Leaderboard
@@ -93,7 +92,7 @@ def analyze(
         models.experiment.problem,
         models.experiment.score,
     )
-    with progress.task("Analysing", analysis_steps(models)) as advance:
+    with progress.task("Analysing", 4) as advance:
         with one_blas_thread:
             board = models.board
             advance(1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from woodgrain._base.results import Alias, Result
+from woodgrain._base.results import Result
 from woodgrain.advice.adviser import Advice
 from woodgrain.advice.rules import RuleCheck
 from woodgrain.complexity.profile import Profile
@@ -90,7 +90,3 @@ class AnalysisResult(Result):
     notes: tuple[str, ...]
     _view: Projection | None
     _origin: TableOrigin
-
-    trial = Alias("cross_validation")
-    standings = Alias("percentiles")
-    giveaways = Alias("leaking_columns")

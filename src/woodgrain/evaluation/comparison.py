@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from woodgrain._base.arrays import Floats
-from woodgrain._base.results import Alias, Result
+from woodgrain._base.results import Result
 from woodgrain._base.words import percent
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.significance import GROUPS
@@ -77,8 +77,6 @@ class Comparison(Result):
     _halves: dict[str, Floats]  # each method's error on each half of each halving
     kept_together: int | None = None
     by_time: bool = False
-
-    spreads = Alias("error_stds")
 
     @property
     def _design(self) -> str:

@@ -11,7 +11,7 @@ from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.cluster import WorkerDied, connected, on_cluster
 from woodgrain._base.errors import InputError
-from woodgrain._base.progress import Steps, listening, tracked
+from woodgrain._base.progress import listening, tracked
 from woodgrain._base.threads import in_threads
 from woodgrain.evaluation.estimators import Estimator, is_own
 from woodgrain.evaluation.splits import Split
@@ -62,10 +62,8 @@ def cross_predict(
                     raise fits[position][0].failure(result)
                 yield position, result
 
-    # One estimator's fits cost about as their rows do. Those of several have no common measure.
-    steps = Steps.costing([len(split.train) for split in splits])
     with one_blas_thread:
-        done = dict(tracked(label, finished(), steps if len(estimators) == 1 else len(fits)))
+        done = dict(tracked(label, finished(), len(fits)))
     return {
         estimator.name: [done[position] for position in range(first, len(fits), len(estimators))]
         for first, estimator in enumerate(estimators)

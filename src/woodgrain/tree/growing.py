@@ -10,7 +10,7 @@ from scipy.special import xlogy
 
 from woodgrain._base.arrays import Array, Floats
 from woodgrain._base.errors import check_choice
-from woodgrain._base.progress import Steps, task
+from woodgrain._base.progress import task
 from woodgrain._base.seeds import Seed, seed_sequence
 from woodgrain._base.threads import in_threads, spans, thread_count
 from woodgrain._kernels.trees import structures
@@ -141,7 +141,7 @@ def grow(
     size = _CELLS_A_BATCH // dataset.X.size
     if threads > 1:
         size = min(size, len(seeds) // (8 * threads))
-    with task("Growing trees", Steps(len(seeds))) as advance:
+    with task("Growing trees", len(seeds)) as advance:
         return Trees.joined(list(in_threads(grow_batch, spans(len(seeds), max(size, 1)), n_jobs)))
 
 

@@ -8,7 +8,6 @@ from typer import Option
 from woodgrain._base.words import counted
 from woodgrain.cli.options import Jobs, ModelFile, Scheduler, TableFile
 from woodgrain.cli.output import check_output, destination, output_file, print_status
-from woodgrain.cli.startup import quick_imports
 
 
 def predict(
@@ -35,11 +34,10 @@ def predict(
     """Predict each row of a table of any length with a saved model, as CSV."""
     out = output_file(out)
     check_output(out, table.path, model)
-    with quick_imports():
-        from woodgrain.serving.predicting import Scorer
-        from woodgrain.store.model_file import load
+    from woodgrain.serving.predicting import Scorer
+    from woodgrain.store.model_file import load
 
-        fitted = load(model)
+    fitted = load(model)
     if "n_jobs" in fitted.get_params():  # on a cluster, each of a worker's threads has its own task
         fitted.set_params(n_jobs=jobs if scheduler is None else 1)
     scorer = Scorer(fitted, table.path, keep or (), interval, reasons, table.reading)

@@ -17,7 +17,6 @@ from woodgrain.data.estimator import TableClassifier, TableEstimator, Training
 from woodgrain.data.grouping import as_groups, as_time
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.models.auto.blending import blend_weights
-from woodgrain.models.auto.costs import candidate_steps
 from woodgrain.models.auto.members import CandidateFitter, Plan, plan
 from woodgrain.models.auto.regions import Regions
 from woodgrain.models.boosted.forest import BoostedForest
@@ -61,7 +60,7 @@ class AutoForest(TableEstimator):
         chosen = self._plan(data)
         models = {n: self._candidate(n, data, seed, own) for n, own in chosen.candidates.items()}
         with one_blas_thread, without_intervals():
-            names = tracked("Fitting candidates", models, candidate_steps(models))
+            names = tracked("Fitting candidates", models, len(models))
             self.held_out_ = {name: fitter.fit(models[name]) for name in names}
             shares = self._settle(data, seed, time is not None)
             for (name, model), share in zip(models.items(), shares, strict=True):

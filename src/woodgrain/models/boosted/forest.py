@@ -11,7 +11,7 @@ from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.errors import InputError, check_choice
 from woodgrain._base.folds import FOLDS, INNER_FOLDS, draw_folds
-from woodgrain._base.progress import Steps, tracked
+from woodgrain._base.progress import tracked
 from woodgrain._base.seeds import Seed, draw_seeds, generator, one_seed
 from woodgrain._base.threads import thread_count
 from woodgrain.data.columns import Columns
@@ -126,7 +126,7 @@ class BoostedForest(TreeModel):
         self.n_iter_ = stop.best
         if time is not None and held_out:  # no fold has learnt from the latest rows
             boosters = [booster(every, every[:1], threads)]
-            for _ in tracked("Boosting on all rows", range(stop.best), Steps(stop.best)):
+            for _ in tracked("Boosting on all rows", range(stop.best), stop.best):
                 boosters[0].advance(1)
         elif len(boosters) > 1:
             self.n_iter_ = min(stop.grown, round(stop.best * _AVERAGED_ROUNDS))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from woodgrain._base.arrays import Floats
-from woodgrain._base.progress import Steps, task
+from woodgrain._base.progress import task
 from woodgrain._base.threads import in_threads, thread_count
 from woodgrain.models.boosted.engine import Booster
 
@@ -30,7 +30,7 @@ def boost(boosters: Sequence[Booster], most: int, step: int, n_jobs: int | None 
     least, floor = np.full(len(hears), np.inf), None
     best = grown = 0
     kept: dict[int, Floats] = {}
-    with task("Boosting", Steps(most, at_most=True)) as advance:
+    with task("Boosting", most) as advance:
         while grown < min(most, best * (1 + _PATIENCE) + 2 * step):
             rounds = min(step, most - grown)
             found = list(in_threads(lambda b: b.advance(rounds, threads > 1), boosters, threads))  # noqa: B023
