@@ -21,11 +21,10 @@ def analysis():
     return wg.analyze(*neighbours(), n_jobs=1)
 
 
-def test_the_parts_are_what_measure_compare_and_advise_give(analysis):
+def test_the_parts_are_what_measure_and_compare_give(analysis):
     X, y = neighbours()
     assert analysis.profile.values == wg.measure(X, y).values
     assert analysis.comparison.to_json() == wg.compare(X, y).to_json()
-    assert analysis.advice.to_json() == wg.advise(X, y).to_json()
 
 
 def test_a_wrong_label_heads_the_hard_rows_under_its_own_index():
@@ -60,8 +59,8 @@ def test_equal_input_gives_equal_bytes_on_any_number_of_threads(analysis):
 def test_the_json_is_strict_and_has_every_part(analysis):
     record = json.loads(analysis.to_json(), parse_constant=pytest.fail)
     assert {"schema_version", "verdict", "profile", "comparison", "hard_pairs"} <= set(record)
-    assert record["cross_validation"]["curve"][-1]["error"] == record["cross_validation"]["error"]
-    assert record["advice"]["method"] == record["verdict"]["method"]
+    (line,) = (one for one in record["leaderboard"] if one["method"] == record["verdict"]["best"])
+    assert line["score"] == record["verdict"]["score"] == record["evaluation"]["scores"]["error"]
 
 
 def test_the_repr_is_a_short_verdict(analysis):
@@ -145,6 +144,6 @@ def test_a_column_that_gives_the_label_away():
 )
 def test_degenerate_tables_still_get_a_report(X, y):
     found = wg.analyze(X, y, random_state=np.random.default_rng(0))
-    assert json.loads(found.to_json())["verdict"]["error"] == found.verdict.error
+    assert json.loads(found.to_json())["verdict"]["best"] == found.verdict.best
     assert repr(found).startswith(found.verdict.headline[:40])
     assert all(part in found.to_html() for part in found.verdict.headline.split(": "))

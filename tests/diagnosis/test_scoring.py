@@ -32,7 +32,7 @@ def test_a_rare_class_is_judged_by_how_well_it_is_ranked(rare):
     low, high = rare.evaluation.intervals["roc_auc"]
     assert low < ndtr(SHIFT / 2**0.5) < high
     assert (rare.verdict.scoring, rare.verdict.difficulty) == ("roc_auc", "moderate")
-    assert rare.verdict.error == pytest.approx(RARE, abs=0.02)
+    assert rare.evaluation.scores["error"] == pytest.approx(RARE, abs=0.02)
     assert "a ROC AUC of about 0.8" in rare.verdict.headline
     assert not [finding for finding in rare.findings if finding.severity == "warning"]
 
@@ -73,7 +73,7 @@ def test_a_numeric_target_with_time():
     assert found.verdict.score == pytest.approx(1, abs=0.12)  # the later rows' noise
     assert (found.verdict.difficulty, found.importances["column"][0]) == ("moderate", "a")
     record = json.loads(found.to_json(), parse_constant=pytest.fail)
-    assert record["ceiling"] is record["comparison"] is record["verdict"]["error"] is None
+    assert record["ceiling"] is record["comparison"] is None
 
 
 def step_in_time(rows=600):
@@ -188,3 +188,10 @@ def test_of_too_many_pairs_to_measure_the_two_that_coincide_are_named():
         (found.profile.pairs["class_a"] == 17) & (found.profile.pairs["class_b"] == 73)
     ).any()
     assert (found.hard_pairs[0].class_a, found.hard_pairs[0].class_b) == (17, 73)
+
+
+def test_two_groups_still_give_a_curve_of_fewer_rows():
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    curve = Modelling.of(X, X.prod(axis=1) > 0, groups=np.arange(400) % 2).curve.to_frame()
+    assert curve["rows"].tolist() == pytest.approx([50, 100, 200], abs=1)
+    assert curve["score"][0] < curve["score"][2]

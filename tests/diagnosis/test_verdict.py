@@ -6,10 +6,8 @@ import pytest
 
 from woodgrain.diagnosis.outlook import Slope
 from woodgrain.diagnosis.verdict import (
-    MeasuredError,
     difficulty,
     evidence,
-    expected_error,
     more_rows_help,
 )
 from woodgrain.evaluation.significance import pairwise_tests
@@ -60,23 +58,3 @@ def test_more_rows_help_only_if_the_fall_is_large_and_beyond_chance():
     assert [more_rows_help(slope) for slope in slopes] == [True, False, None, None]
     borderline = Slope(0.13, 0.08), Slope(0.08, 0.08)  # another seed could swap these two
     assert [more_rows_help(slope) for slope in borderline] == [None, None]
-
-
-@pytest.mark.parametrize(
-    ("expected", "familiar", "slope", "given", "found"),
-    [
-        (0.19, True, FLAT, 1000, (0.19, True)),
-        (0.1, True, FLAT, 1000, (0.2, False)),
-        (0.3, True, FLAT, 1000, (0.2, False)),
-        (0.19, True, FLAT, 50_000, (0.2, False)),  # the forecast counted on more rows
-        (0.19, True, HALVING, 50_000, (0.19, True)),
-        (0.19, False, FLAT, 1000, (0.2, False)),
-        (0.19, False, HALVING, 4000, (pytest.approx(0.05), False)),
-    ],
-)
-def test_the_measured_error_overrules_a_forecast_that_it_contradicts(
-    expected, familiar, slope, given, found
-):
-    ends = expected - 0.02, expected + 0.02
-    advice = SimpleNamespace(expected_error=expected, familiar=familiar, _folded_interval=ends)
-    assert expected_error(advice, MeasuredError(0.2, 0.001, 1000, slope), 1000, given) == found

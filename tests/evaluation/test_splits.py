@@ -5,7 +5,8 @@ import pytest
 from woodgrain import InputError
 from woodgrain._base.folds import draw_folds
 from woodgrain.data.grouping import as_groups, as_time
-from woodgrain.evaluation.splits import draw_halvings
+from woodgrain.evaluation.intervals import effective_rows
+from woodgrain.evaluation.splits import draw_halvings, subsample
 
 
 def halvings(labels, groups=None, stratify=True, seed=0):
@@ -119,3 +120,31 @@ def test_any_kind_of_time_gives_its_order(time):
 def test_bad_times_are_refused(time, message):
     with pytest.raises(InputError, match=message):
         as_time(time, 3, np.arange(3))
+
+
+def test_folds_spread_each_class_and_keep_groups_whole():
+    labels, random = np.repeat([0, 1, 2], [52, 10, 3]), np.random.default_rng(0)
+    counts = [
+        np.bincount(labels[test], minlength=3) for _, test in draw_folds(labels, None, random)
+    ]
+    assert np.ptp(counts, axis=0).max() == 1
+    groups = np.arange(65) // 2
+    for train, test in draw_folds(labels, groups, random):
+        assert len(train) + len(test) == 65 and not set(groups[train]) & set(groups[test])
+        assert (labels[test] == 1).sum() == 2
+
+
+def test_a_subsample_keeps_every_class_or_whole_groups_and_nests():
+    rows, labels = np.arange(8, 49), np.arange(49) // 48
+    quarter, half = (
+        subsample(rows, labels, None, s, np.random.default_rng(0)) for s in (0.25, 0.5)
+    )
+    assert np.bincount(labels[quarter]).tolist() == [10, 1] and set(quarter) < set(half)
+    kept = subsample(rows[:-1], labels, np.arange(49) // 4, 0.5, np.random.default_rng(0))
+    assert np.unique(kept // 4, return_counts=True)[1].tolist() == [4] * 5
+
+
+def test_rows_that_err_together_count_as_their_groups():
+    random, groups = np.random.default_rng(0), np.arange(2000) // 50
+    assert effective_rows(1.0 * (random.random(40) < 0.3)[groups], groups) == 40
+    assert effective_rows(1.0 * (random.random(2000) < 0.3), groups) > 1300

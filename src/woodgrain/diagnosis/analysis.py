@@ -11,7 +11,6 @@ from woodgrain._base.errors import check_choice
 from woodgrain._base.pages import Paged
 from woodgrain._base.seeds import Seed
 from woodgrain._base.words import counted
-from woodgrain.advice.candidates import FOREST
 from woodgrain.data.copies import conflict_note, copy_notes
 from woodgrain.data.encoder import SCALES, Encoder
 from woodgrain.data.problem import Problem
@@ -19,13 +18,13 @@ from woodgrain.diagnosis.ceiling import ceiling, conflicts
 from woodgrain.diagnosis.complexity import MEASURED_ROWS, Complexity, complexity
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.diagnosis.importances import MOST_COLUMNS, permutation_importances
-from woodgrain.diagnosis.leaderboard import Leaderboard
 from woodgrain.diagnosis.modelling import MOST_CELLS, MOST_ROWS, Modelling
-from woodgrain.diagnosis.outlook import LearningCurve, outlook
+from woodgrain.diagnosis.outlook import outlook
 from woodgrain.diagnosis.results import AnalysisResult, TableOrigin
-from woodgrain.diagnosis.verdict import MeasuredError, make_verdict
-from woodgrain.evaluation.intervals import NORMAL_MARGIN, margin
-from woodgrain.evaluation.scores import SCORES, Estimate
+from woodgrain.diagnosis.verdict import make_verdict
+from woodgrain.evaluation.held_out import HeldOut
+from woodgrain.evaluation.scores import SCORES
+from woodgrain.evaluation.splits import lone_class_notes
 from woodgrain.reading.leaks import leaking_columns
 
 _FEW_IN_A_CLASS = 20
@@ -104,13 +103,14 @@ def analyze(
         parts = complexity(models, scale)
 
     ahead, why_no_outlook = outlook(curve, evaluation)
-    conflicting = conflicts(problem, _error(board, None)[0]) if problem.classes.size else None
+    conflicting = conflicts(problem, _error(board.best)) if problem.classes.size else None
     bounds, why_no_ceiling = ceiling(board.best, evaluation, curve, conflicting)
     reasons = {"outlook": why_no_outlook, "ceiling": why_no_ceiling}
     undefined = {name: reason for name, reason in reasons.items() if reason}
     notes = [
         *problem.notes,
         *_notes_of_parts(models, parts),
+        *lone_class_notes(problem, experiment.groups),
         *board.notes,
         *_notes(experiment, parts),
         *(why for name, why in undefined.items() if name != "ceiling" or problem.classes.size),
@@ -118,10 +118,9 @@ def analyze(
     if conflicting:  # its note sets the count against the error, which the measures' cannot
         count = conflict_note(parts.profile.conflicting_rows or 0, problem.task)
         notes = [note for note in (*notes, conflicting.note) if note and note != count]
-    measured = _measured_error(experiment, board, curve, parts)
     return Analysis(
         task=problem.task,
-        verdict=make_verdict(evaluation, board, curve.slope(score), parts, measured),
+        verdict=make_verdict(evaluation, board, curve.slope(score), parts),
         findings=findings,
         evaluation=evaluation,
         leaderboard=board.table,
@@ -143,27 +142,9 @@ def analyze(
     )
 
 
-def _error(board: Leaderboard, method: str | None) -> Estimate:
-    """Of the likeliest class, by a method or by the best model."""
-    held = board.best if method is None else board.entries[method]
-    return SCORES["error"].estimate(replace(held, predicted=held.probabilities.argmax(axis=1)))
-
-
-def _measured_error(
-    experiment: Experiment, board: Leaderboard, curve: LearningCurve, parts: Complexity
-) -> MeasuredError | None:
-    """The advised method's own, unless the leaderboard saw more rows."""
-    if parts.cross_validation is None or parts.comparison is None or parts.advice is None:
-        return None
-    rows, slope = len(experiment.problem), curve.slope(SCORES["error"])
-    if parts.comparison.rows == rows:
-        last = parts.cross_validation.curve.iloc[-1]
-        return MeasuredError(float(last["error"]), float(last["standard_error"]), rows, slope)
-    error, influence = _error(
-        board, parts.advice.method if parts.advice.method in board.entries else FOREST
-    )
-    half = margin(influence, experiment.clusters_of(board.best.rows))
-    return MeasuredError(error, half / NORMAL_MARGIN, rows, slope)
+def _error(held: HeldOut) -> float:
+    """Of the likeliest class, whatever the answers for the headline score are."""
+    return SCORES["error"](replace(held, predicted=held.probabilities.argmax(axis=1)))
 
 
 def _leaking_columns(problem: Problem) -> tuple[str, ...]:
@@ -176,7 +157,7 @@ def _leaking_columns(problem: Problem) -> tuple[str, ...]:
 def _notes_of_parts(models: Modelling, parts: Complexity) -> list[str]:
     """What the encoder assumed is said of the whole table, and not of each part's sample."""
     same = parts.comparison is not None and parts.comparison.rows == parts.profile.rows
-    own = (parts.profile, parts.advice, parts.comparison if same else None)
+    own = (parts.profile, parts.comparison if same else None)
     notes = [note for part in own if part for note in part.notes]
     table, sample = models.samples.table, models.samples.take(MEASURED_ROWS)
     if len(sample) == len(table):
@@ -212,8 +193,8 @@ def _notes(experiment: Experiment, parts: Complexity) -> list[str]:
     if experiment.time is not None:
         notes.append(
             "The scores are for the later half of the rows, in blocks that are each tested after "
-            "learning from earlier ones. Rows are ranked only within their block. The measures and "
-            "the advice take no account of time."
+            "learning from earlier ones. Rows are ranked only within their block. The measures "
+            "take no account of time."
         )
     if experiment.score.name == "balanced_error":
         notes.append(

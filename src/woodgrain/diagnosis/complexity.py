@@ -15,10 +15,7 @@ from woodgrain._base.arrays import Ints
 from woodgrain._base.errors import InputError
 from woodgrain._base.folds import draw_folds
 from woodgrain._base.seeds import generator
-from woodgrain.advice.adviser import Advice, advise_problem
 from woodgrain.advice.atlas import percentiles
-from woodgrain.advice.candidates import BOOSTER
-from woodgrain.advice.landmarks import LIGHT_BOOSTER
 from woodgrain.advice.rules import RuleCheck, check_rules
 from woodgrain.complexity.hardness import row_hardness, suspects
 from woodgrain.complexity.measuring import boundary_rows, measure_problem
@@ -31,7 +28,6 @@ from woodgrain.diagnosis.modelling import Modelling
 from woodgrain.diagnosis.samples import Samples
 from woodgrain.evaluation.compare import compare_problem
 from woodgrain.evaluation.comparison import Comparison
-from woodgrain.evaluation.learning_curve import CrossValidation, cross_validate
 
 MEASURED_ROWS, COMPARED_ROWS = 5000, 1000
 _HARD_PAIRS, _MOST_CONFUSED, _MOST_DOUBTED = 3, 30, 20
@@ -65,8 +61,6 @@ class Complexity:
 
     profile: Profile
     hard_rows: pd.DataFrame
-    advice: Advice | None = None
-    cross_validation: CrossValidation | None = None
     comparison: Comparison | None = None
     rule: RuleCheck | None = None
     percentiles: dict[str, float] = field(default_factory=dict)
@@ -76,20 +70,16 @@ class Complexity:
 
 def complexity(models: Modelling, scale: str) -> Complexity:
     samples, n_jobs = models.samples, models.experiment.n_jobs
-    problem, few, seed = samples.take(MEASURED_ROWS), samples.take(COMPARED_ROWS), samples.seed
+    problem, few = samples.take(MEASURED_ROWS), samples.take(COMPARED_ROWS)
     steps = _Steps(samples, problem, Encoder.learn(problem.columns, scale), scale, n_jobs)
     profile = measure_problem(problem, encoder=steps.encoder, **steps.settings)
     hard_rows = steps.hard_rows(few, models)
     if problem.task == "regression":
         return Complexity(profile, hard_rows)
-    advice = advise_problem(problem, samples.groups_of(problem), scale, seed, n_jobs)
-    tried = LIGHT_BOOSTER if advice.method == BOOSTER else advice.method  # it is fitted many times
     comparison, view = steps.compare(few, "Comparing a tree and two forests"), steps.view(problem)
     return Complexity(
         profile,
         hard_rows,
-        advice,
-        cross_validate(few, tried, samples.groups_of(few), seed, n_jobs, samples.time_of(few)),
         comparison,
         check_rules(profile.values, comparison.group),
         percentiles(profile.values, scale),

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from woodgrain._base.arrays import Ints
+from woodgrain._base.seeds import generator
 from woodgrain._base.threads import spans
 from woodgrain.advice.candidates import BOOSTER, FOREST, MIXTURE
 from woodgrain.diagnosis.experiment import Experiment
@@ -16,15 +17,16 @@ from woodgrain.evaluation.estimators import bind
 from woodgrain.evaluation.evaluate import Evaluation
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.intervals import interval, margin
-from woodgrain.evaluation.learning_curve import growing_splits
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.scores import SCORES, Score
+from woodgrain.evaluation.splits import Split, subsample
 
 # Only the curve's slope is carried over to the best model, so light versions will do.
 _LIGHT = {
     FOREST: f"{FOREST}:n_estimators=25",
     BOOSTER: f"{BOOSTER}:n_folds=1:learning_rate=0.15:pairs=False:directions=False",
 }
+_SHARES = (0.25, 0.5, 1.0)  # of each fold's training rows
 _ENOUGH_TESTED = 3000
 _FEWEST_TO_BOOST = 1000  # rows; a quarter of fewer cannot tell a booster when to stop
 _FEWEST_ROWS = 100  # with fewer, the curve is too noisy to follow
@@ -81,7 +83,12 @@ def learning_curve(experiment: Experiment, board: Leaderboard) -> LearningCurve:
         method = FOREST
     tested = np.cumsum([len(fold.test) for fold in experiment.folds[::-1]])
     folds = experiment.folds[::-1][: np.searchsorted(tested, _ENOUGH_TESTED) + 1]
-    splits = growing_splits(experiment.problem, folds, experiment.groups)
+    labels, groups = experiment.problem.labels, experiment.groups
+    splits = [
+        Split(subsample(train, labels, groups, share, generator(seed, "thinning")), test, seed)
+        for share in _SHARES
+        for train, test, seed in folds
+    ]
     fits = cross_predict(
         [bind(method, _LIGHT.get(method, method), experiment.problem)],
         splits,

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from woodgrain._base.results import Result
-from woodgrain.advice.adviser import Advice
 from woodgrain.advice.rules import RuleCheck
 from woodgrain.complexity.profile import Profile
 from woodgrain.complexity.projection import Projection
@@ -15,7 +14,6 @@ from woodgrain.diagnosis.findings import Finding
 from woodgrain.diagnosis.verdict import Verdict
 from woodgrain.evaluation.comparison import Comparison
 from woodgrain.evaluation.evaluate import Evaluation
-from woodgrain.evaluation.learning_curve import CrossValidation
 
 
 @dataclass(frozen=True)
@@ -47,9 +45,6 @@ class AnalysisResult(Result):
             worsens on held-out rows when a column is shuffled.
         profile: the complexity measures. For classes they are the paper's, for each pair.
         percentiles*: for each measure, the share of the paper's problems that lie below this one.
-        advice*: what `advise` gives.
-        cross_validation*: the advised method's error, with its learning curve. For the boosted
-            forest, it is that of a light version.
         comparison*: the paper's three methods on the whole problem.
         rule*: what the paper's rules expect from the measures, and whether the comparison agrees.
         hard_pairs*: the hardest few class pairs, hardest first.
@@ -75,8 +70,6 @@ class AnalysisResult(Result):
     importances: pd.DataFrame
     profile: Profile
     percentiles: dict[str, float]
-    advice: Advice | None
-    cross_validation: CrossValidation | None
     comparison: Comparison | None
     rule: RuleCheck | None
     hard_pairs: tuple[HardPair, ...]

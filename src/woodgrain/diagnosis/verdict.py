@@ -2,11 +2,9 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from woodgrain.advice.adviser import Advice
 from woodgrain.advice.candidates import LINEAR
-from woodgrain.advice.meta_model import MOST_DOUBLINGS
 from woodgrain.advice.rules import LINEAR_ROUGH
 from woodgrain.diagnosis.complexity import Complexity
 from woodgrain.diagnosis.leaderboard import Leaderboard
@@ -40,7 +38,7 @@ _WORTHWHILE, _SLOW_SCORES = 0.1, ("rmse", "mae", "log_loss")
 
 @dataclass(frozen=True)
 class Verdict:
-    """The answers for the whole problem. Those on wrong labels are None for a numeric target.
+    """The answers for the whole problem. The last two are None for a numeric target.
 
     Attributes:
         difficulty: by how much of the baseline's distance from a perfect score remains.
@@ -55,12 +53,6 @@ class Verdict:
             not help it is "overlap", or "noise" for numbers. Where they do, it is "boundary" if no
             flat boundary fits the hardest pair of classes and the linear model is behind. Otherwise
             it is "rows".
-        method: the one that `advise` names without fitting any; `best` for a numeric target.
-        error: that method's share of wrong labels. It is the advice's if that is confirmed, and
-            otherwise the measured one, carried along its curve from a sample to the whole table.
-        confirmed: whether the table is familiar, and the measured error lies in the advice's
-            interval. A forecast that counts on more rows also needs them to help.
-        doubling_gain: the share of the error in `cross_validation` that each doubling removed.
         paper_method: the best of the paper's three, or the tree if no test tells them apart.
         forest_gain: the evidence that it beats the tree. "clear" passes the corrected test. "weak"
             passes only the paper's, which chance often does.
@@ -75,29 +67,12 @@ class Verdict:
     best: str
     more_rows_help: bool | None
     cause: Cause | None
-    method: str
-    error: float | None = None
-    confirmed: bool | None = None
-    doubling_gain: float | None = None
     paper_method: str | None = None
     forest_gain: Evidence | None = None
 
 
-class MeasuredError(NamedTuple):
-    """A forest's share of wrong labels on the most rows that one was tested on."""
-
-    error: float
-    standard_error: float
-    rows: int
-    slope: Slope
-
-
 def make_verdict(
-    evaluation: Evaluation,
-    board: Leaderboard,
-    slope: Slope,
-    parts: Complexity,
-    measured: MeasuredError | None,
+    evaluation: Evaluation, board: Leaderboard, slope: Slope, parts: Complexity
 ) -> Verdict:
     """`slope` is that of the headline score's learning curve."""
     name, level, best = evaluation.scoring, difficulty(evaluation), board.method
@@ -118,22 +93,12 @@ def make_verdict(
         best=best,
         more_rows_help=helps,
         cause=None if level == "easy" else cause,
-        method=best,
     )
-    advice, validated, comparison = parts.advice, parts.cross_validation, parts.comparison
-    if advice is None or validated is None or comparison is None or measured is None:
+    if (comparison := parts.comparison) is None:
         return verdict
-    error, confirmed = expected_error(
-        advice, measured, parts.profile.rows, parts.profile.given_rows
-    )
-    first, doublings = validated.curve["error"].iloc[0], len(validated.curve) - 1
     forest_gain = evidence(comparison, comparison.best, comparison.reference)
     return replace(
         verdict,
-        method=advice.method,
-        error=error,
-        confirmed=confirmed,
-        doubling_gain=float(1 - (validated.error / first) ** (1 / doublings)) if first else 0.0,
         paper_method=comparison.reference if forest_gain == "none" else comparison.best,
         forest_gain=forest_gain,
     )
@@ -174,21 +139,6 @@ def more_rows_help(slope: Slope, worthwhile: float = _WORTHWHILE) -> bool | None
     if abs(slope.value + math.log(1 - worthwhile)) <= slope.margin / NORMAL_MARGIN:
         return None
     return slope.gain >= worthwhile
-
-
-def expected_error(
-    advice: Advice, measured: MeasuredError, examined: int, given: int
-) -> tuple[float, bool]:
-    """The error to expect, and whether it is the advice's. The adviser saw `examined` rows."""
-    low, high = advice._folded_interval if measured.rows == examined else advice.interval
-    slack = 0.5 / measured.rows  # a measured error moves in steps of one row
-    confirmed = advice.familiar and low - slack <= measured.error <= high + slack
-    helps = more_rows_help(measured.slope)
-    hopeful = advice.expected_error < measured.error - measured.standard_error
-    if confirmed and not (given > measured.rows and helps is False and hopeful):
-        return advice.expected_error, True
-    doublings = min(math.log2(given / measured.rows), MOST_DOUBLINGS) if helps else 0
-    return measured.error * math.exp(-measured.slope.value * doublings), False
 
 
 def evidence(comparison: Comparison, a: str, b: str) -> Evidence:
