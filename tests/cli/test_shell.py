@@ -16,7 +16,8 @@ from typer.testing import CliRunner
 from woodgrain import InputError
 from woodgrain._base import progress
 from woodgrain._base.files import replacing, write_text
-from woodgrain._base.text import inert, printable, write_csv
+from woodgrain._base.table_writers import write_csv
+from woodgrain._base.text import inert, printable
 from woodgrain.cli.command import as_command
 from woodgrain.cli.options import LabelledFile, Seed
 from woodgrain.cli.output import check_output
@@ -29,7 +30,7 @@ from woodgrain._base.files import replacing
 from woodgrain.cli import main
 from woodgrain.cli.app import app
 from woodgrain.cli.command import as_command
-from woodgrain.cli.output import destination, show
+from woodgrain.cli.output import show
 
 def ready():
     print("ready", flush=True)
@@ -172,7 +173,7 @@ def test_a_write_that_fails_part_way_keeps_the_old_file(tmp_path):
     body = """
 import resource
 resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-with destination("out") as stream:
+with replacing("out") as stream:
     stream.write(bytes(5000))
 """
     with started(body, tmp_path) as process:
@@ -205,8 +206,8 @@ def test_outputs_are_checked_before_the_work(tmp_path):
     table = tmp_path / "t.csv"
     table.write_text("a")
     os.link(table, tmp_path / "twin.csv")
-    check_output(tmp_path / "new.csv", table, "demo:iris", None)
-    check_output(table, "other.csv")
+    check_output(tmp_path / "new.csv", table, "demo:iris", None, kind="table")
+    check_output(table, "other.csv", kind="table")
     for path, message in [
         (table, "input"),
         (tmp_path / "twin.csv", "input"),
@@ -214,7 +215,7 @@ def test_outputs_are_checked_before_the_work(tmp_path):
         (tmp_path, "is a folder"),
     ]:
         with pytest.raises(InputError, match=message):
-            check_output(path, table)
+            check_output(path, table, kind="table")
 
 
 @posix
@@ -222,7 +223,7 @@ def test_an_input_given_from_the_home_folder_is_no_output(tmp_path, monkeypatch)
     monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / "t.csv").write_text("a,b")
     with pytest.raises(InputError, match="this command's input"):
-        check_output(tmp_path / "t.csv", "~/t.csv")
+        check_output(tmp_path / "t.csv", "~/t.csv", kind="table")
 
 
 def test_terminal_codes_are_spelled_out():
@@ -244,7 +245,7 @@ def test_written_csv_is_inert_in_names_cells_and_categories():
         {"=n": [-1.5, None], "a": pd.Categorical(["=1+1", "-"]), "b": [-1, "x\r=1"]}
     )
     stream = io.BytesIO()
-    assert write_csv([frame[:1], frame[1:]], stream) == 2
+    write_csv([frame[:1], frame[1:]], stream)
     assert stream.getvalue() == b"'=n,a,b\n-1.5,'=1+1,-1\n,-,\"x\r=1\"\r\n"
 
 

@@ -1,7 +1,6 @@
 """One table, in every format and container, gives the same model and the same predictions."""
 
 import gzip
-import io
 
 import numpy as np
 import pandas as pd
@@ -79,8 +78,7 @@ def test_the_same_predictions(tmp_path, seed):
         assert np.array_equal(fitted(table.X, table.y).predict_proba(new), expected), form
         model._notation = table._notation
         for rows in (len(new), 1):
-            Scorer(model, str(saved(tmp_path, save(new[:rows])))).write(out := io.BytesIO())
-            found = pd.read_csv(io.BytesIO(out.getvalue()), dtype=str)
+            found = pd.concat(Scorer(model, str(saved(tmp_path, save(new[:rows])))).frames())
             assert np.array_equal(found.iloc[:, 1:].map(float), expected[:rows]), form
 
 

@@ -172,7 +172,14 @@ def test_rows_as_weka_reads_them(tmp_path, row):
     rows = "".join(row.format(x=x, y=y) + "\n" for x, y in [(1.5, "a"), (2, "'b c'")])
     table = read_table(saved(tmp_path, HEADER + rows))
     assert (cells(table.X), list(table.y)) == ([[1.5], [2]], ["a", "b c"])
-    assert said(table, "weights are not used") == ("{{2}}" in row)
+    assert list(table.weights) == [2, 2] if "{{2}}" in row else table.weights is None
+
+
+def test_weights_stay_with_their_rows(tmp_path):
+    table = read_table(saved(tmp_path, HEADER + "1,a\n2,?,{9}\n% no\n3,'b c',{0.5}\n4,a,{0}\n"))
+    assert table.weights.to_dict() == {0: 1, 2: 0.5, 3: 0}
+    with pytest.raises(InputError, match=r"Line 6 .* weight .* not -1"):
+        read_table(saved(tmp_path, HEADER + "1,a\n2,a,{-1}\n"))
 
 
 def test_arff_strings_dates_and_relations(tmp_path):

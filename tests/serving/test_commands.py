@@ -241,12 +241,15 @@ def test_a_few_lucky_rows_are_not_better_than_expected(rows):
     assert (found["intervals"]["rmse"] == [None, None]) == (rows == 1)
 
 
-def test_an_output_named_as_another_format_gets_a_note():
+def test_answers_are_written_in_the_format_of_the_suffix():
     claims("t.csv", rows=100)
     assert "for class 'fraud'" in said(fit("--method", "logistic").stdout)
-    for name, noted in (("p.xlsx", True), ("p.csv", False)):
-        notes = woodgrain("predict", "t.csv", "--model", "m", "--out", name).stderr
-        assert ("holds plain CSV" in notes) == noted
+    for name in ("p.csv", "p.parquet", "p.xlsx") * 2:
+        assert (
+            "Wrote 100 rows" in woodgrain("predict", "t.csv", "--model", "m", "--out", name).stderr
+        )
+    pd.testing.assert_frame_equal(pd.read_parquet("p.parquet"), pd.read_csv("p.csv"))
+    pd.testing.assert_frame_equal(pd.read_excel("p.xlsx"), pd.read_csv("p.csv"))
 
 
 def test_explain_prints_a_linear_regression_in_the_columns_units():

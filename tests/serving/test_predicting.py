@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 import woodgrain as wg
 from woodgrain._base.progress import Listener, listening
+from woodgrain._base.table_writers import write_csv
 from woodgrain.cli.app import app
 from woodgrain.serving.labelled import read_for
 from woodgrain.serving.predicting import Scorer
@@ -151,7 +152,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_same(tmp_path, classifier):
     scorer = Scorer(classifier, str(tmp_path / "flats"), keep=["key"], reasons=1)
     here, there, workers, held = io.BytesIO(), io.BytesIO(), {}, []
     with listening(alone := Watcher()):
-        scorer.write(here)
+        write_csv(scorer.frames(), here)
 
     def kill_the_busier():
         busier = max(cluster.scheduler.workers.values(), key=lambda w: len(w.processing))
@@ -171,7 +172,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_same(tmp_path, classifier):
         with distributed.Client(cluster, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=300)
         with listening(watcher := Watcher(kill_the_busier)):
-            assert scorer.write(there, cluster.scheduler_address) == len(X)
+            write_csv(scorer.frames(cluster.scheduler_address), there)
     assert held[0] > 0 and there.getvalue() == here.getvalue()
     assert watcher.notes == alone.notes and sum("'moon'" in note for note in alone.notes) == 1
     found = pd.read_csv(io.BytesIO(there.getvalue()), index_col="key").sort_index()

@@ -46,6 +46,7 @@ class Table:
     groups: pd.Series | None = None
     time: pd.Series | None = None
     task: str | None = None  # as it was asked for
+    weights: pd.Series | None = None  # of the rows, if the file gives any
     _notation: Notation = field(default_factory=Notation, repr=False)
     _target_guessed: bool = field(default=False, repr=False)  # it is merely the last column
 
@@ -211,7 +212,13 @@ def _table(
     notes += typer.notes() + ([] if classes is None else leak_notes(columns, classes))
     X = pd.DataFrame(columns, index, copy=len(columns) > 100)  # pandas is slow with many blocks
     y.index = index
-    return Table(X, y, tuple(notes), name, groups, time, task, source.notation, known is None)
+    weights = None
+    if source.raw.weights:
+        given = pd.Series(source.raw.weights).reindex(rows, fill_value=1.0)
+        weights = pd.Series(given.to_numpy(), index, name="weight")
+    return Table(
+        X, y, tuple(notes), name, groups, time, task, weights, source.notation, known is None
+    )
 
 
 def _all_rows(

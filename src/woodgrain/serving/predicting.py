@@ -5,14 +5,13 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from woodgrain._base import progress
 from woodgrain._base.errors import InputError, check_count
-from woodgrain._base.text import csv_text, write_lines
 from woodgrain._base.words import listed
 from woodgrain.data.columns import Columns
 from woodgrain.reading.chunks import Chunk, Say, read_chunks
@@ -35,14 +34,13 @@ def chunks_for(model: Any, path: str, keep: Any = (), **reading: Any) -> Iterato
 class _Answers(NamedTuple):
     """Those of one part of a table."""
 
-    text: str
-    rows: int
+    frame: pd.DataFrame
     notes: dict[str, str]  # by their kind
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """Writes a model's answers to the rows of the file `path` as CSV, in the file's order."""
+    """A model's answers to the rows of the file `path`, in the file's order."""
 
     model: Any
     path: str
@@ -58,8 +56,8 @@ class Scorer:
         if self.reasons is not None:
             check_count("--reasons", self.reasons)
 
-    def write(self, stream: BinaryIO, scheduler: str | None = None) -> int:
-        """Returns the number of rows. Each kind of note goes to the progress listener once."""
+    def frames(self, scheduler: str | None = None) -> Iterator[pd.DataFrame]:
+        """Consecutive answers. Each kind of note goes to the progress listener once."""
         said: set[str] = set()
 
         def say(kind: str, note: str) -> None:
@@ -67,18 +65,13 @@ class Scorer:
                 said.add(kind)
                 progress.say(note)
 
-        count = 0
         with progress.task("Predicting") as advance:
             pieces = self._here(say) if scheduler is None else self._on_cluster(scheduler, say)
-            for text, rows in pieces:
-                write_lines(text, stream)
-                advance(rows)
-                count += rows
-        return count
+            for frame in pieces:
+                yield frame
+                advance(len(frame))
 
-    def _here(
-        self, say: Say, part: RawTable | None = None, header: bool = True
-    ) -> Iterator[tuple[str, int]]:
+    def _here(self, say: Say, part: RawTable | None = None) -> Iterator[pd.DataFrame]:
         model, explain = self.model, self._explainer()
         step = max(64, _ENCODED_CELLS // max(model._encoder.width, getattr(model, "n_classes_", 1)))
         for chunk in chunks_for(model, self.path, self.keep, part=part, say=say, **self.reading):
@@ -93,11 +86,7 @@ class Scorer:
                     raise InputError(
                         f"Cannot keep {listed(clash)}: the output has a column of that name."
                     )
-                frame = pd.concat(
-                    [chunk.kept[rows].reset_index(drop=True), answers], axis="columns"
-                )
-                yield csv_text(frame, header=header), len(frame)
-                header = False
+                yield pd.concat([chunk.kept[rows].reset_index(drop=True), answers], axis="columns")
 
     def _answers(self, columns: Columns, X: pd.DataFrame, explain: Explain | None) -> pd.DataFrame:
         model = self.model
@@ -135,7 +124,7 @@ class Scorer:
             found[f"reason_{rank}_contribution"] = adds
         return pd.DataFrame(found)
 
-    def _on_cluster(self, address: str, say: Say) -> Iterator[tuple[str, int]]:
+    def _on_cluster(self, address: str, say: Say) -> Iterator[pd.DataFrame]:
         """Parts finish in any order, so each waits on disk for its turn."""
         from woodgrain._base.cluster import WorkerDied, connected, on_cluster
 
@@ -147,12 +136,12 @@ class Scorer:
                     raise InputError(f"Cannot score part {place + 1} of {self.path}. {answers}")
                 Path(folder, str(place)).write_bytes(pickle.dumps(answers))
                 while (ready := Path(folder, str(turn))).exists():
-                    text, rows, notes = pickle.loads(ready.read_bytes())
+                    frame, notes = pickle.loads(ready.read_bytes())
                     ready.unlink()
                     turn += 1
                     for kind, note in notes.items():
                         say(kind, note)
-                    yield text, rows
+                    yield frame
 
     def _part(self, numbered: tuple[int, RawTable]) -> _Answers:
         notes: dict[str, str] = {}
@@ -160,8 +149,7 @@ class Scorer:
         def say(kind: str, note: str) -> None:
             notes.setdefault(kind, note)
 
-        texts, rows = zip(*self._here(say, numbered[1], header=numbered[0] == 0), strict=True)
-        return _Answers("".join(texts), sum(rows), notes)
+        return _Answers(pd.concat(self._here(say, numbered[1]), ignore_index=True), notes)
 
 
 def _spelt(column: pd.Series) -> list[str]:

@@ -42,7 +42,7 @@ def analyze(
     from woodgrain.diagnosis.results import TableOrigin
     from woodgrain.report.analysis.summary import analysis_summary, commands
 
-    check_output(html, table.path)
+    check_output(html, table.path, kind="page")
     data = table.read(group=group, time=time)
     analysis = analyze(
         data.X.set_axis(data.X.index + 1),  # people count rows from 1

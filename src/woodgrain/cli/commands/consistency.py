@@ -59,7 +59,7 @@ def consistency(
     from woodgrain.research.lab.consistency import consistency
 
     path, name = _file_and_name(distribution)
-    check_output(html, path)
+    check_output(html, path, kind="page")
     with redirect_stdout(sys.stderr):  # what the user's own code prints is not the result
         lab = consistency(
             [one for listed in method for one in names(listed)],

@@ -37,7 +37,7 @@ def evaluate(
     from woodgrain.serving.labelled import read_for
     from woodgrain.store.model_file import load
 
-    check_output(html, table.path, model)
+    check_output(html, table.path, model, kind="page")
     loaded, name = load(model), Path(table.path).name
     if "n_jobs" in loaded.get_params():
         loaded.set_params(n_jobs=jobs)

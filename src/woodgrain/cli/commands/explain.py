@@ -62,12 +62,10 @@ def explain(
     else:
         from woodgrain.store.model_file import load
 
-        check_output(plot, model, table)
-        check_output(html, model, table)
-        if plot is not None:
-            from woodgrain.report.tree_plot import picture_format
-
-            picture_format(plot)
+        check_output(plot, model, table, kind="picture")
+        check_output(html, model, table, kind="page")
+        if plot is not None and html is not None and plot.resolve() == html.resolve():
+            raise InputError(f"--plot and --html both name {plot}. Give each its own file.")
         loaded = load(model)
         if html is not None:
             _write_page(loaded, model.name, table, html)

@@ -19,7 +19,7 @@ def export(
     from woodgrain.serving.export.writing import export
     from woodgrain.store.model_file import load
 
-    check_output(out, model)
+    check_output(out, model, kind="graph")
     export(loaded := load(model), out)
     if getattr(loaded, "_threshold", None) is not None:
         print_notes(["The graph gives probabilities. Its metadata holds the model's threshold."])

@@ -94,7 +94,7 @@ def fit(
 
     check_choice("method", method, METHODS | REGRESSORS)
     aims = Aims(scoring, positive, threshold, cost_ratio, balance)
-    check_output(model, table.path)
+    check_output(model, table.path, kind="model")
     data = table.read(group=group, time=time)
     with progress.task("Fitting and testing"):  # so that a bar stays up between the tasks inside
         fitted = fit_table(make, data, aims, max_rows, seed)

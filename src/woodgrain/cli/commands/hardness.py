@@ -5,17 +5,16 @@ from typing import Annotated
 
 from typer import Option
 
-from woodgrain._base.text import write_csv
 from woodgrain._base.words import counted
 from woodgrain.cli.options import Jobs, LabelledFile, MaxRows, Scale, Seed
 from woodgrain.cli.output import (
     check_output,
-    destination,
     output_file,
     print_notes,
     print_status,
     show,
     stdout,
+    write_table,
 )
 
 
@@ -23,7 +22,11 @@ def hardness(
     table: LabelledFile,
     out: Annotated[
         Path | None,
-        Option("--out", metavar="FILE", help="Write every row here, as CSV; - is standard output."),
+        Option(
+            "--out",
+            metavar="FILE",
+            help="Write every row to a .csv, .parquet or .xlsx file, or to -.",
+        ),
     ] = None,
     metric: Annotated[
         str, Option("--metric", metavar="NAME", help="gower, euclidean or manhattan.")
@@ -45,7 +48,7 @@ def hardness(
 
     piped = not stdout.is_terminal if out is None else output_file(out) is None
     out = output_file(out)
-    check_output(out, table.path)
+    check_output(out, table.path, kind="table")
     data = table.read()
     frame = rows.hardness(
         data.X.set_axis(data.X.index + 1),  # people count rows from 1
@@ -60,8 +63,7 @@ def hardness(
     )
     print_notes(frame.attrs["notes"])
     if piped or out is not None:
-        with destination(out) as stream:
-            write_csv([frame.reset_index(names="row")], stream)
+        write_table([frame.reset_index(names="row")], out)
     if piped:
         return
     if "target" in frame:

@@ -7,7 +7,7 @@ from typer import Option
 
 from woodgrain._base.words import counted
 from woodgrain.cli.options import Jobs, ModelFile, Scheduler, TableFile
-from woodgrain.cli.output import check_output, destination, output_file, print_status
+from woodgrain.cli.output import check_output, output_file, print_status, write_table
 
 
 def predict(
@@ -26,14 +26,15 @@ def predict(
         Option("--interval", metavar="COVERAGE", help="Add a range for a number, such as 0.9."),
     ] = None,
     out: Annotated[
-        Path | None, Option("--out", metavar="FILE", help="Write here, not to standard output.")
+        Path | None,
+        Option("--out", metavar="FILE", help="Write to a .csv, .parquet or .xlsx file."),
     ] = None,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
 ) -> None:
-    """Predict each row of a table of any length with a saved model, as CSV."""
+    """Predict each row of a table of any length with a saved model."""
     out = output_file(out)
-    check_output(out, table.path, model)
+    check_output(out, table.path, model, kind="table")
     from woodgrain.serving.predicting import Scorer
     from woodgrain.store.model_file import load
 
@@ -41,7 +42,6 @@ def predict(
     if "n_jobs" in fitted.get_params():  # on a cluster, each of a worker's threads has its own task
         fitted.set_params(n_jobs=jobs if scheduler is None else 1)
     scorer = Scorer(fitted, table.path, keep or (), interval, reasons, table.reading)
-    with destination(out) as stream:
-        rows = scorer.write(stream, scheduler)
+    rows = write_table(scorer.frames(scheduler), out)
     if out is not None:
         print_status(f"Wrote {counted(rows, 'row')} to {out}")

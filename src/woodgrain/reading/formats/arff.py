@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
@@ -57,11 +58,11 @@ def read(lines: Lines) -> RawTable:
     if label is None and inputs and len(others := [n for n in names if n not in inputs]) == 1:
         label = names.index(others[0])
     first = _take(source, min(1000, BATCH_CELLS // len(names) + 1))
-    notes: list[str] = []
+    weights: dict[int, float] = {}
     return RawTable(
         names,
-        lambda _: _batches(chain(first, source), attributes, notes),
-        notes=notes,
+        lambda _: _batches(chain(first, source), attributes, weights),
+        weights=weights,
         unit="line",
         label=label,
         categories={place for place, a in enumerate(attributes) if a.kind == "nominal"},
@@ -140,12 +141,11 @@ def _unquoted(token: str) -> str:
 
 
 def _batches(
-    source: Iterator[tuple[int, str]], attributes: list[_Attribute], notes: list[str]
+    source: Iterator[tuple[int, str]], attributes: list[_Attribute], weights: dict[int, float]
 ) -> Iterator[Batch]:
     # What a sparse row omits is 0, which for a nominal attribute means its first value.
     zeros = {"numeric": "0", "date": "?"}
     omitted = [zeros.get(a.kind) or repr([*a.details, ""][0]) for a in attributes]
-    weighted = False
     while lines := _take(source, max(100, BATCH_CELLS // len(attributes))):
         rows = []
         for number, line in lines:
@@ -153,14 +153,21 @@ def _batches(
                 continue
             tokens = _tokens(line)
             if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
-                if not weighted and (weighted := tokens[-2] not in ("1", "1.0")):
-                    notes.append(f"The rows' weights are not used (first at line {number:,}).")
+                if (weight := _weight(number, tokens[-2])) != 1:
+                    weights[number] = weight
                 del tokens[-3:]
             rows.append((number, _values(number, line, tokens, omitted)))
         numbers = [number for number, _ in rows]
         columns = [[values[place] for _, values in rows] for place in range(len(attributes))]
         cells = [_column(a, c, numbers) for a, c in zip(attributes, columns, strict=True)]
         yield Batch(np.array(numbers, np.int64), cells)
+
+
+def _weight(number: int, token: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (weight := float(token)) < np.inf:
+            return weight
+    raise _fault(number, f"a row's weight is a number of at least 0, not {token[:20]}")
 
 
 def _values(number: int, line: str, tokens: list[str], omitted: list[str]) -> list[str]:

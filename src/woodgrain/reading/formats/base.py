@@ -76,6 +76,7 @@ class RawTable:
     categories: Collection[int] = ()  # declared to be categories
     unused: Mapping[int, str] = field(default_factory=dict)  # why the file rules a column out
     decimal: str | None = None  # the mark that its first rows show
+    weights: dict[int, float] = field(default_factory=dict)  # by row number, unless 1; as read
     length: int = 0  # the fewest rows that there can well be
 
 

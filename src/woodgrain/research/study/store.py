@@ -12,7 +12,7 @@ import pandas as pd
 
 from woodgrain._base.errors import InputError
 from woodgrain._base.files import PathLike, replacing, write_text
-from woodgrain._base.text import write_csv
+from woodgrain._base.table_writers import write_csv
 
 FORMAT = 1
 Record = dict[str, Any]
