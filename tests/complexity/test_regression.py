@@ -117,7 +117,7 @@ def test_the_order_of_rows_the_units_and_the_threads_change_nothing(table):
     X, y = numeric(table)
     first = values(X, y, n_jobs=1)
     assert values(X[::-1], y[::-1], n_jobs=3) == first
-    assert values(X, y * 1e300 + 1e300) == pytest.approx(first)
+    assert values(X, y * 1e130 + 1e130) == pytest.approx(first)
     assert {name: values(X, y, measures=name)[name] for name in first} == first
 
 

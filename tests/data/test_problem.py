@@ -51,29 +51,26 @@ def test_bad_labels_are_named(y, message):
 
 
 @pytest.mark.parametrize(
-    ("y", "task", "noted"),
+    ("y", "task"),
     [
-        (np.arange(400) / 7, "regression", False),
-        (np.arange(400) * 3, "regression", False),
-        ((np.arange(400) / 7).astype(str), "regression", False),
-        (np.arange(400) % 9 / 2, "classification", False),
-        (np.arange(400) % 26, "classification", False),
-        (np.arange(400) % 26 * 50, "classification", True),
-        (pd.Categorical(np.arange(400) % 26 * 50), "classification", False),
+        (np.arange(400) / 7, "regression"),
+        (np.arange(400) * 3, "regression"),
+        ((np.arange(400) / 7).astype(str), "regression"),
+        (np.arange(400) % 9 / 2, "classification"),
+        (np.arange(400) % 26, "classification"),
+        (np.arange(400) % 26 * 50, "regression"),
+        (pd.Categorical(np.arange(400) % 26 * 50), "classification"),
     ],
 )
-def test_the_task_follows_the_target(y, task, noted):
+def test_the_task_follows_the_target(y, task):
     problem = as_problem(np.zeros((400, 1)), y)
     assert problem.task == task
-    assert ["task" in note for note in problem.notes] == [True] * noted
 
 
-def test_a_price_with_hundreds_of_values_needs_its_task_named():
+def test_a_price_with_hundreds_of_values_is_a_quantity_unless_told_otherwise():
     X, y = np.zeros((2260, 1)), np.arange(2260) % 452 * 100
-    with pytest.raises(InputError, match=r"452 different numbers.*--task"):
-        as_problem(X, y)
     assert len(as_problem(X, y, task="classification").classes) == 452
-    assert as_problem(X, y, task="regression").y.tolist() == y.tolist()
+    assert as_problem(X, y).y.tolist() == y.tolist()
     with pytest.raises(InputError, match=r"2,260 classes.*--task"):
         as_problem(X, np.arange(2260), task="classification")
 

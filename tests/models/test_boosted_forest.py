@@ -170,7 +170,7 @@ def test_with_time_only_later_rows_are_tested_and_the_latest_are_learnt_from():
     assert model.oob_prediction_[-2] < 1 < 2 < model.predict(X)[-2]
 
 
-@pytest.mark.parametrize(("offset", "unit"), [(1e12, 1), (0, 1e-60), (0, 1e150)])
+@pytest.mark.parametrize(("offset", "unit"), [(1e12, 1), (0, 1e-60), (0, 1e130)])
 def test_the_targets_units_do_not_matter(offset, unit):
     X, y = rich_table(200)
     model = regressor(loss="squared_error").fit(X, offset + unit * y)

@@ -1,11 +1,13 @@
 """Which column is the label, and what its classes are."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from tests.reading.saving import csv, plants, said, saved
+from tests.reading.saving import csv, parquet, plants, said, saved
 from woodgrain import InputError, read_table
 from woodgrain.data.problem import as_problem
+from woodgrain.reading.labels import choose_task
 
 
 def labelled(tmp_path, labels, **options):
@@ -158,7 +160,7 @@ def test_a_word_among_hundreds_of_whole_prices_is_named(tmp_path):
     ("labels", "task"),
     [
         (np.arange(15) + 0.5, "regression"),
-        (np.arange(60) % 15 + 0.5, "classification"),
+        (np.arange(30) % 10 / 2 + 0.5, "classification"),
         (np.arange(60) % 31, "regression"),
         (np.arange(60) % 30, "classification"),
         (np.arange(600) % 150, "classification"),
@@ -168,3 +170,59 @@ def test_the_reader_speaks_of_classes_only_where_the_task_has_them(tmp_path, lab
     table = of_any_length(tmp_path, labels)
     assert as_problem(table.X, table.y).task == task
     assert bool(said(table, "fewer than 5 rows")) == (task == "classification")
+
+
+RANDOM = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "task"),
+    [
+        ("y", RANDOM.normal(45, 12, 600).round(), "regression"),
+        ("y", RANDOM.integers(18, 66, 3000), "regression"),
+        ("y", RANDOM.poisson(8, 600), "regression"),
+        ("y", RANDOM.geometric(0.3, 50_000).clip(max=20) - 1, "regression"),
+        ("y", RANDOM.integers(0, 11, 600) * 10, "regression"),
+        ("age", RANDOM.integers(0, 90, 3000), "regression"),
+        ("n_claims", RANDOM.poisson(1, 600), "regression"),
+        ("age_group", RANDOM.integers(1, 7, 600), "classification"),
+        ("y", RANDOM.integers(1, 6, 600), "classification"),
+        ("y", RANDOM.binomial(10, 0.5, 9000), "classification"),
+        ("y", RANDOM.integers(0, 26, 900), "classification"),
+        (
+            "y",
+            np.repeat(range(12), [90, 8, 200, 30, 5, 120, 60, 9, 150, 20, 88, 7]),
+            "classification",
+        ),
+        ("product_class", RANDOM.poisson(30, 600) * 7, "classification"),
+    ],
+)
+def test_a_file_and_a_frame_get_the_same_task(tmp_path, name, values, task):
+    frame = pd.DataFrame({"x": np.arange(len(values)) % 7 / 3, name: values})
+    table = read_table(saved(tmp_path, csv(frame)), name)
+    assert choose_task(table.y) == choose_task(frame[name]) == task
+    assert bool(said(table, "as a quantity")) == (task == "regression")
+
+
+def test_numbers_that_are_declared_as_classes_stay_classes(tmp_path):
+    frame = plants(600).assign(kind=np.random.default_rng(0).poisson(30, 600))
+    for table in (
+        read_table(saved(tmp_path, parquet(frame.astype({"kind": "category"})))),
+        read_table(saved(tmp_path, csv(frame)), task="classification"),
+    ):
+        assert as_problem(table.X, table.y).classes.tolist() == sorted(set(frame["kind"]))
+
+
+@pytest.mark.parametrize("extreme", [1e300, -3.4e38, np.inf])
+@pytest.mark.parametrize("values", [np.arange(60) / 7, np.arange(60.0) * 3], ids=["real", "whole"])
+def test_an_extreme_target_is_refused_by_its_row(tmp_path, values, extreme):
+    values = np.where(np.arange(60) == 4, extreme, values)
+    with pytest.raises(InputError, match="line 6 has"):
+        labelled(tmp_path, values)
+    with pytest.raises(InputError, match="in row 5"):
+        as_problem(plants(), values)
+
+
+def test_a_target_that_hardly_varies_is_refused():
+    with pytest.raises(InputError, match="smaller unit"):
+        as_problem(plants(), np.arange(60) * 1e-300)

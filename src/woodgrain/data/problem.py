@@ -16,7 +16,6 @@ from woodgrain.reading.labels import (
     as_values,
     check_varies,
     choose_task,
-    quantity_note,
     unlabelled_note,
 )
 
@@ -148,8 +147,6 @@ def as_problem(
         problem = _of_numbers(columns, as_values(y, len(columns)))
     else:
         problem = _of_classes(columns, *as_labels(y, len(columns)))
-        if task is None and (note := quantity_note(y, problem.classes, problem.counts)):
-            problem = replace(problem, notes=(note,))
     return problem.sample(max_rows, random_state)
 
 

@@ -10,63 +10,65 @@ from woodgrain._base.arrays import Array, Bools, Floats, Ints, unmasked
 from woodgrain._base.errors import InputError, check_choice
 from woodgrain._base.limits import MOST_CLASSES, check_classes
 from woodgrain._base.words import counted
+from woodgrain.reading.names import suggests_classes, suggests_count
 from woodgrain.reading.numerals import parse_numbers
 
 TASKS = ("classification", "regression")
 
-# Half marks (3, 3.5, 4) are classes; more distinct decimals than this are measurements.
-_MOST_DECIMAL_CLASSES = 20
-_FEW_CLASSES = 10  # up to so many numbers are never doubted as classes
-_MOST_DOUBTED_CLASSES = 100  # the work grows with the pairs of classes, so past this we ask first
+_FEW_VALUES = 10  # such as ratings, which are classes
+_MOST_DECIMAL_CLASSES = 20  # more distinct decimals are refused as classes, even if asked for
 _SCREENED_ROWS = 5000  # they settle most long columns, which saves counting every value
-_TO_REGRESSION = 'task="regression" (--task regression)'
+# Errors are squared and summed, and floats reach from about 1e-308 to 1e308.
+_LARGEST_TARGET, _LEAST_SPREAD = 1e140, 1e-140
+_DIGITS = 1e16  # a float added to one so many times its size is lost
 
 
 def choose_task(y: Any, task: str | None = None) -> str:
-    """`task`, or else regression where the target is numbers too varied to be classes."""
+    """`task`, or else regression where the target is a quantity."""
     if task is not None:
         check_choice("task", task, TASKS)
         return task
     cells = _cells(y)
     if _is_declared_category(y) or cells.dtype.kind in "bmM":
         return "classification"
-    codes, found = pd.factorize(cells)
-    rows = int((codes >= 0).sum())
-    too_many = _too_many(len(found), rows)
-    if infer_dtype(found) == "string" and not too_many:
-        return "classification"
-    numbers, words = _numbers(found)
-    if 10 * words.sum() > len(found):
-        return "classification"
-    return "regression" if too_many or _are_measurements(numbers, rows) else "classification"
+    if cells.dtype.kind in "OUS":
+        codes, found = pd.factorize(cells)
+        if infer_dtype(found) == "string" and not _too_many(len(found), int((codes >= 0).sum())):
+            return "classification"
+    numbers, words = _numbers(cells)
+    quantity = is_quantity(numbers, str(getattr(y, "name", "")), int(words.sum()))
+    return "regression" if quantity else "classification"
 
 
-def is_quantity(numbers: Array) -> bool:
-    """Whether these finite numbers are never taken as classes unasked.
+def is_quantity(numbers: Floats, name: str, words: int = 0) -> bool:
+    """Whether a target of `numbers`, beside so many cells of `words`, is for regression.
 
-    Either `choose_task` gives regression for them, or `quantity_note` refuses them.
+    Any numbers are a quantity, but for a few values such as ratings, and the codes of classes.
     """
+    numbers = numbers[np.isfinite(numbers)]
+    if not len(numbers) or 9 * words > len(numbers):
+        return False
     if len(pd.unique(numbers[:: len(numbers) // _SCREENED_ROWS + 1])) > MOST_CLASSES:
         return True
     codes, distinct = pd.factorize(numbers, sort=True)
     if _too_many(len(distinct), len(numbers)) or _are_measurements(distinct, len(numbers)):
         return True
-    return len(distinct) > _MOST_DOUBTED_CLASSES and not _name_classes(distinct, np.bincount(codes))
+    if suggests_classes(name):
+        return False
+    if suggests_count(name):
+        return len(distinct) > 2
+    if len(distinct) <= _FEW_VALUES + (distinct[0] == 0 and distinct[-1] <= 10):  # or 0 to 10
+        return False
+    return not _are_class_codes(distinct, np.bincount(codes))
 
 
-def quantity_note(y: Any, classes: Array, counts: Ints) -> str | None:
-    """For numbers that were taken as classes unasked. Very many such classes are refused."""
-    if len(classes) <= _FEW_CLASSES or classes.dtype.kind not in "iuf" or _is_declared_category(y):
-        return None
-    if _name_classes(classes, counts):
-        return None
-    what = f"The target has {len(classes):,} different numbers, and looks like a quantity."
-    if len(classes) > _MOST_DOUBTED_CLASSES:
-        raise InputError(
-            f"{what} Give {_TO_REGRESSION} to predict it as one, or --task classification if each "
-            "number is a class."
-        )
-    return f"{what} Each is taken as a class. To predict it as a number, give {_TO_REGRESSION}."
+def are_extreme(values: Floats) -> Bools:
+    """Which are too large to square, or are fill values such as 3.4e38 that swamp the rest."""
+    sizes = np.abs(values)
+    if not (large := sizes > _DIGITS).any():
+        return large
+    usual = np.quantile(sizes[sizes > 0].clip(1, _LARGEST_TARGET), 0.8, method="lower")
+    return sizes > min(_LARGEST_TARGET, usual * _DIGITS)
 
 
 def as_labels(y: Any, rows: int) -> tuple[Array, Ints]:
@@ -86,8 +88,8 @@ def as_labels(y: Any, rows: int) -> tuple[Array, Ints]:
     if found.dtype.kind == "f" and _are_measurements(found, rows):
         raise InputError(
             f"Unknown label type: the target has {len(found):,} distinct continuous values, so "
-            f"this looks like regression. Use a regressor or {_TO_REGRESSION}, or group the values "
-            "into classes."
+            'this looks like regression. Use a regressor or task="regression" (--task regression), '
+            "or group the values into classes."
         )
     check_classes(len(found))
     try:
@@ -110,9 +112,12 @@ def as_values(y: Any, rows: int) -> Floats:
             f"{str(cells[words.argmax()])[:60]!r}. Correct or empty those cells, or give --task "
             "classification."
         )
-    if np.isinf(values).any():
+    if (extreme := are_extreme(values)).any():
+        first = values[extreme.argmax()]
+        what = "infinite" if np.isinf(first) else f"too large to compute with ({first:g})"
         raise InputError(
-            f"The target is infinite in {_rows(np.isinf(values))}. Correct or empty those cells."
+            f"The target is {what} in {_rows(extreme)}. Correct or empty those cells, or give the "
+            "target in a larger unit."
         )
     if np.isnan(values).all():
         raise InputError("The target is missing (NaN) in every row.")
@@ -125,13 +130,18 @@ def check_varies(values: Floats) -> None:
             f"The target is constant: it is {np.nanmin(values):g} in every row (n_samples = "
             f"{np.count_nonzero(~np.isnan(values)):,}), so there is nothing to predict."
         )
+    if (spread := np.nanmax(values) - np.nanmin(values)) < _LEAST_SPREAD:
+        raise InputError(
+            f"The target varies by only {spread:g}, which is too little to compute with. Give it "
+            "in a smaller unit."
+        )
 
 
 def unlabelled_note(values: Floats) -> str | None:
-    gaps = np.isnan(values)
-    if not gaps.any():
+    missing = np.isnan(values)
+    if not missing.any():
         return None
-    return f"Left out {counted(int(gaps.sum()), 'row')} with no target ({_rows(gaps)})."
+    return f"Left out {counted(int(missing.sum()), 'row')} with no target ({_rows(missing)})."
 
 
 def _cells(y: Any, rows: int | None = None) -> Array:
@@ -173,9 +183,13 @@ def _too_many(distinct: int, rows: int) -> bool:
     return distinct > min(MOST_CLASSES, max(_MOST_DECIMAL_CLASSES, rows / 2))
 
 
-def _name_classes(distinct: Array, counts: Ints) -> bool:
-    """Numbers that merely name classes run on without a break, and none is far rarer."""
-    return bool((np.diff(distinct) == 1).all() and 10 * counts.min() >= counts.max())
+def _are_class_codes(distinct: Array, counts: Ints) -> bool:
+    """Codes count up from 0 or 1, and their histogram is flat or jagged. A quantity's tapers."""
+    if distinct[0] not in (0, 1) or (np.diff(distinct) != 1).any():
+        return False
+    heights = np.sqrt(counts)  # whose sampling noise is 0.5, whatever the count
+    bends = np.quantile(np.abs(np.diff(heights, 2)), 0.3)
+    return bool(10 * counts.min() >= counts.max() or bends > max(1.5, 0.15 * np.median(heights)))
 
 
 def _are_measurements(distinct: Floats, rows: int) -> bool:

@@ -22,6 +22,8 @@ _IDENTIFIER = re.compile(
     r"(no|nr|num|number|code number)|row|record|obs|row ?(names?|id|index)"
 )
 _CODE = re.compile(r"(.* )?(id|code|zip|zipcode|postcode)")
+_CLASSES = re.compile(r"(.* )?(class|classes|category|type|species|digit|cluster)")
+_COUNT = re.compile(r"(.* )?(age|counts?|cnt|quantity|qty)|(age|n|num|(number|count|no) of) .*")
 _PERIODS = {"t", "time", "day", "week", "month", "quarter", "year", "yr", "period", "step", "batch"}
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\0")) | dict.fromkeys(map(ord, "\xa0\u202f"), " ")
 
@@ -51,6 +53,16 @@ def suggests_identifier(name: str) -> bool:
 
 def suggests_code(name: str) -> bool:
     return bool(_CODE.fullmatch(_words(name)))
+
+
+def suggests_classes(name: str) -> bool:
+    return suggests_code(name) or bool(_CLASSES.fullmatch(_words(name)))
+
+
+def suggests_count(name: str) -> bool:
+    """Such as "age", "visit_count" and "n_claims", but not "age group"."""
+    words = _words(name)
+    return bool(_COUNT.fullmatch(words)) and not re.search(r" (group|band|range|br|cat|bin)", words)
 
 
 def suggests_date(name: str) -> bool:

@@ -6,20 +6,21 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from woodgrain._base.arrays import Bools, Floats, Ints
+from woodgrain._base.arrays import Array, Bools, Floats, Ints
 from woodgrain._base.errors import InputError
 from woodgrain._base.limits import check_classes
 from woodgrain._base.words import counted, listed
 from woodgrain.reading.arrays import Cells, is_text, sample, to_text
 from woodgrain.reading.column_types import stand_ins
 from woodgrain.reading.dates import holds_dates
-from woodgrain.reading.labels import is_quantity
+from woodgrain.reading.labels import are_extreme, is_quantity
 from woodgrain.reading.names import label_rank, likeness
 from woodgrain.reading.numerals import GAP_MARKS, is_code, parse_numbers
 from woodgrain.reading.reader import TableReader
 
 _TINY_CLASS = 5  # rows; with fewer, a half of the table may hold none
 _FEW_CLASSES = 20
+_DOUBTED_SPAN = 200  # whole numbers that span more are hardly codes
 
 
 def named_target(
@@ -57,13 +58,13 @@ def last_column(source: TableReader, names: Sequence[str], cells: Mapping[str, C
 def read_target(
     source: TableReader, name: str, cells: Cells, rows: Ints, task: str | None, as_spelled: bool
 ) -> Floats | pd.Categorical:
-    """Each row's number or class, or a gap. Classes are numbers if nothing is lost by that."""
+    """Each row's number or class, or NaN. Classes are numbers if nothing is lost by that."""
     if task == "regression" or (
-        task is None and not as_spelled and _holds_many_numbers(source, name, cells)
+        task is None and not as_spelled and _may_be_a_quantity(source, name, cells)
     ):
         amounts, strays, _ = source.numbers(name, cells)
-        if task == "regression" or is_quantity(amounts[np.isfinite(amounts)]):
-            _refuse_faults(source, name, cells, rows, strays | np.isinf(amounts))
+        if task == "regression" or is_quantity(amounts, name, int(strays.sum())):
+            _refuse_faults(source, name, cells, rows, strays | are_extreme(amounts))
             return amounts
     column = source.category(name, cells)
     if as_spelled:
@@ -84,7 +85,12 @@ def read_target(
                 f"Among the numbers in {name!r}, {listed(marks)} is read as no label. If it is a "
                 "class, give the column to --categorical."
             )
-        return np.append(numbers, np.nan)[column.codes]
+        labels = np.append(numbers, np.nan)[column.codes]
+        if (name in source.categories or task) and is_quantity(labels, name):
+            # Declared to be classes, which they must stay for whoever is given them next.
+            classes = pd.Categorical(labels)
+            return classes.rename_categories(_whole_if_exact(classes.categories.to_numpy()))
+        return labels
     if marks := [mark for mark in marks if mark not in ("-", ".")]:
         source.notes.append(
             f"{listed(marks)} is read as a class. If it means no label, give --missing."
@@ -95,13 +101,17 @@ def read_target(
 def checked_target(
     target: Floats | pd.Categorical, name: str, task: str | None, notes: list[str]
 ) -> tuple[pd.Series, Ints | None]:
-    """A target with no gaps, as the type that suits it, and the rows' classes if it has any."""
+    """A complete target, as the type that suits it, and the rows' classes if it has any."""
     if isinstance(target, pd.Categorical):
         classes, codes = target.categories, target.codes
     else:
-        if np.abs(target).max() < 2**53 and (np.rint(target) == target).all():
-            target = target.astype(np.int64)
-        if task == "regression" or (task is None and is_quantity(target)):
+        target = _whole_if_exact(target)
+        if task == "regression" or (task is None and is_quantity(target, name)):
+            if task is None and target.dtype.kind == "i" and np.ptp(target) < _DOUBTED_SPAN:
+                notes.append(
+                    f"The whole numbers in {name!r} are predicted as a quantity. If each stands "
+                    "for a class, give --task classification."
+                )
             for mark in stand_ins(target, target.min(), target.max()):
                 notes.append(
                     f"In {name!r}, {mark} may mean no target. If so, give --missing={mark}."
@@ -122,34 +132,39 @@ def checked_target(
             f"{counted(len(tiny), 'class has', 'classes have')} fewer than {_TINY_CLASS} rows, too "
             f"few for reliable figures: {listed(tiny.index)}."
         )
-    return pd.Series(classes.take(codes), name=name), codes
+    coded = isinstance(target, pd.Categorical) and classes.dtype.kind in "if"
+    return pd.Series(target if coded else classes.take(codes), name=name), codes
 
 
-def _holds_many_numbers(source: TableReader, name: str, cells: Cells) -> bool:
-    """Whether a sample of the cells is varied numbers and no codes, bar a few stray words."""
+def _whole_if_exact(numbers: Floats) -> Array:
+    exact = np.abs(numbers).max() < 2**53 and (np.rint(numbers) == numbers).all()
+    return numbers.astype(np.int64) if exact else numbers
+
+
+def _may_be_a_quantity(source: TableReader, name: str, cells: Cells) -> bool:
+    """Whether the cells are worth reading as numbers: neither declared otherwise, nor codes."""
     if name in source.categories or (is_text(cells) and name not in source.untyped):
         return False
     if holds_dates(cells):
         return False
     some = sample(cells, 2000)
-    values, words, _ = source.numbers(name, some)
-    values = values[np.isfinite(values)]
-    if 10 * words.sum() > len(some) or len(np.unique(values)) <= _FEW_CLASSES:
+    values = source.numbers(name, some).values
+    if not len(values := values[np.isfinite(values)]):
         return False
     coded = np.abs(values).max() >= 2**53 or any(
         map(is_code, to_text(some).drop_null().to_pylist())
     )
-    return bool((values % 1).any() or not coded)
+    return bool((values % 1).any() or not coded or are_extreme(values).any())
 
 
 def _refuse_faults(source: TableReader, name: str, cells: Cells, rows: Ints, faults: Bools) -> None:
     if len(places := np.flatnonzero(faults)):
         where = [source.at(rows, cells, place) for place in places[:3]]
-        more = f", and {len(places) - 3:,} more are no finite numbers" if len(places) > 3 else ""
+        more = f", and {len(places) - 3:,} more are like them" if len(places) > 3 else ""
         raise InputError(
-            f"The target {name!r} must hold numbers, but {', '.join(where)}{more}. Correct those "
-            "cells, or leave their rows out with --missing. If the target holds classes, give "
-            "--task classification."
+            f"The target {name!r} must hold numbers of a workable size, but {', '.join(where)}"
+            f"{more}. Correct those cells, or leave their rows out with --missing. If the target "
+            "holds classes, give --task classification."
         )
 
 
