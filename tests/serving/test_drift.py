@@ -54,7 +54,8 @@ CHANGES = [
     ("age", lambda c: c.mask(c > 70, -999), r"outside its range in training, 18 to 79,", False),
     ("town", lambda c: c.str.upper(), r"new values, such as 'AYR', 'BATH' and 'CORK'", True),
     ("town", lambda c: c.replace("Cork", "Corcaigh"), r"new values, such as 'Corcaigh'", False),
-    ("town", lambda c: "Cork", r"It is 'Cork' in 100% of the rows, against 1?\d%", False),
+    ("town", lambda c: "Cork", r"It is 'Cork' in 100% of the rows, against 1?\d%", True),
+    ("shop", lambda c: "s40", r"It is 's40' in 100% of the rows, against at most", True),
     ("shop", lambda c: "new " + c, r"new values, such as 'new s1'", True),
     ("day", lambda c: pd.Timestamp("1970-01-20"), r"ten years outside .* 2022-01-08 to", True),
 ]
@@ -79,16 +80,15 @@ def test_the_summary_counts_what_it_says():
     X, summary = table(3000, 0), model()._summary
     cells = comparable(model()._encoder.schema, as_columns(X))
     for j in (0, 1, 2, 3, 5):
-        literal = [
-            (f(cells[j], e)).sum() for e in summary.edges[j] for f in (np.less, np.less_equal)
-        ]
+        literal = [(cells[j] < limit).sum() for limit in summary.limits(model()._encoder.schema)[j]]
         assert summary.counts[j].tolist() == [*literal, X.iloc[:, j].count()]
-    assert summary.unknown(4) == pytest.approx((~X["shop"].duplicated(False)).mean(), abs=1e-3)
+    fresh = table(20_000, 1)["shop"].isin(model()._encoder.levels[4])
+    assert summary.unknown(4) == pytest.approx(1 - fresh.mean(), abs=0.04)
 
 
 def test_batches_add_up_to_the_whole():
     X = table(900, 1).assign(age=lambda X: X["age"] + 20)
-    parts = _drift(model(), [X[:1], X[1:400], X[400:]])
+    parts = _drift(model(), [(part, None) for part in (X[:1], X[1:400], X[400:])])
     assert parts.to_json() == wg.drift(model(), X).to_json()
 
 

@@ -15,9 +15,10 @@ from woodgrain._base.threads import spans
 from woodgrain._base.words import listed
 from woodgrain.data.cells import spelling
 from woodgrain.data.columns import Columns, as_columns
+from woodgrain.data.drift_warning import drift_note
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.many_levels import encode_training, level_statistics, with_statistics
-from woodgrain.data.summary import Summary, drift_note
+from woodgrain.data.summary import Summary
 from woodgrain.reading.labels import (
     as_labels,
     as_values,

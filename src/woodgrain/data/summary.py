@@ -1,28 +1,33 @@
 """A few figures on each training column, which a model keeps in order to notice drift."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy.special import rel_entr
 
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.seeds import generator
-from woodgrain._base.words import listed, percent
 from woodgrain.data.columns import Columns
 from woodgrain.data.dates import DAY
-from woodgrain.data.schema import GAP, Schema
+from woodgrain.data.design_effects import Design, clusters, measured_effects
+from woodgrain.data.encoder import FEW_VALUES, MOST_VALUES
+from woodgrain.data.schema import Schema
 
+MOST_ROWS = 20_000  # a sample of these gives any share to within a point
 _QUANTILES = np.array([0, 0.002, 0.01, 0.025, *np.arange(1, 20) / 20, 0.975, 0.99, 0.998, 1])
 _USUAL = [2, -3]  # the positions among them of 1% and 99%
 EDGES = len(_QUANTILES) + 1
-_MOST_ROWS = 20_000
+_FEWEST_TIMES = 20  # fewer are periods, between which a change is what drift looks for
+_LEAST_KNOWN = 3  # the rows that a level needs, if it is one of many, for the model to know it
 
-# What `predict` looks at, and what it takes to be gross.
-_FEWEST_TO_CHECK = 10
-_MOST_TO_CHECK = 256
-_NEARLY_ALL = 0.9
-_SURPRISE = np.log(1000)
+# The shares of a column that are compared, as `shares` lays them out. The first is a share of all
+# the rows, and the others of those that are filled.
+BLANK, OUTSIDE, FROM_LAST_EDGE, OFF_THE_EDGES = (slice(k, k + 1) for k in range(4))
+BELOW = slice(4, 4 + 2 * EDGES)  # below each edge, and up to it
+AT = slice(BELOW.stop, BELOW.stop + EDGES)
+BETWEEN = slice(AT.stop, AT.stop + EDGES - 1)
+SHARES = BETWEEN.stop
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,122 +35,185 @@ class Summary:
     """How the training rows fall about some edges in each column. It holds none of the rows.
 
     A number's edges are its quantiles. A category's are the codes of its commonest levels, and last
-    the code for unknown values. A level that was seen only once counts there, since that is how
-    often a fresh row can be expected to bring a new one (Good, 1953).
+    the code for unknown values. Rows count by their weights, which are scaled to a mean of 1.
     """
 
     rows: int  # those counted, which may be a sample
     edges: Floats  # columns × EDGES, rising, with repeats
-    counts: Ints  # see `count`
+    counts: Ints  # for each column: its cells below and up to each edge in turn, then all filled
     usual: Floats  # columns × 2: the range of all but the outer 1% on each side
+    design: Design = field(default_factory=Design)
+    unseen: Floats | None = None  # see `unknown`; model file format 2 lacks it
 
     @classmethod
-    def of(cls, schema: Schema, columns: Columns) -> "Summary":
+    def of(cls, schema: Schema, columns: Columns, structure: Any = None) -> "Summary":
+        weights, groups = np.ones(len(columns)), None
+        if structure is not None:
+            weights = weights if structure.weights is None else structure.weights
+            weights, groups = weights / weights.max(), _related(structure)
         rows: Array | slice = slice(None)
-        if len(columns) > _MOST_ROWS:
-            rows = generator(0, "summary").choice(len(columns), _MOST_ROWS, replace=False)
-        cells, commonest = comparable(schema, columns.take(rows)), {}
-        for j, codes in schema.codes(columns).items():
-            unknown = len(schema.positions[j])
-            times = np.bincount(codes[~np.isnan(columns.values[:, j])], minlength=unknown + 1)
-            cells[j, (times[codes[rows]] == 1) & ~np.isnan(cells[j])] = unknown
-            order = np.resize(np.argsort(-times[:unknown], kind="stable"), EDGES - 1)
-            commonest[j] = [*np.sort(order), unknown]
-        cells.sort(axis=1)
-        last = np.maximum((~np.isnan(cells)).sum(axis=1, keepdims=True) - 1, 0)
-        quantiles = np.take_along_axis(cells, np.round(last * _QUANTILES).astype(int), axis=1)
-        # In a column of mostly zeros, a smaller unit shows only below the least other value.
-        second = np.minimum((cells == cells[:, :1]).sum(axis=1, keepdims=True), last)
-        edges = np.hstack([quantiles, np.take_along_axis(cells, second, axis=1)])
-        edges = np.sort(np.nan_to_num(edges), axis=1)
-        for j, codes_kept in commonest.items():
-            edges[j] = codes_kept
-        return cls(cells.shape[1], edges, count(cells, edges), np.nan_to_num(quantiles[:, _USUAL]))
+        if len(columns) > MOST_ROWS:
+            rows = generator(0, "summary").choice(len(columns), MOST_ROWS, replace=False)
+        cells = comparable(schema, columns.take(rows))
+        edges, usual = _quantiles(cells, weights[rows])
+        codes = schema.codes(columns)
+        filled = {j: ~np.isnan(columns.values[:, j]) for j in codes}
+        for j, own in codes.items():
+            edges[j] = _commonest(own[filled[j]], weights[filled[j]], len(schema.positions[j]))
+        unseen = np.zeros(len(edges))
+        summary = cls(cells.shape[1], edges, np.zeros(0, np.int64), usual, unseen=unseen)
+        counts, design = summary.tally(
+            schema, cells, weights[rows], None if groups is None else groups[rows]
+        )
+        copies = design.copies / (1 + design.chance_copies)
+        for j, own in codes.items():
+            related = None if groups is None else groups[filled[j]]
+            lost = _left_out_unknown(own[filled[j]], len(schema.positions[j]), related, copies)
+            unseen[j] = weights[filled[j]] @ lost / (weights @ filled[j] or 1)
+        return replace(summary, counts=counts.round().astype(np.int64), design=design)
 
-    @cached_property
-    def gaps(self) -> Floats:
-        """Each column's share of gaps."""
-        return 1 - self.counts[:, -1] / self.rows
+    def tally(
+        self, schema: Schema, cells: Floats, weights: Floats, groups: Ints | None
+    ) -> tuple[Floats, Design]:
+        """The `counts` and the `design` of any rows, whose `cells` are `comparable`."""
+        weights = weights / weights.mean()
+        cluster = clusters(weights, groups)
+        owners = np.zeros(len(weights), np.int64) if cluster is None else cluster
+        sizes, bins = np.bincount(owners, weights), 2 * EDGES + 2
+        counts, effects = np.empty((len(cells), bins - 1)), np.empty((len(cells), SHARES))
+        for j, limits in enumerate(self.limits(schema)):
+            rising = np.sort(limits)
+            places = np.where(np.isnan(cells[j]), bins - 1, rising.searchsorted(cells[j], "right"))
+            binned = np.bincount(owners * bins + places, weights, len(sizes) * bins)
+            own = binned.reshape(-1, bins).cumsum(axis=1)[:, [*rising.searchsorted(limits), -2]]
+            counts[j] = own.sum(axis=0)
+            if cluster is not None:
+                effects[j] = measured_effects(*shares(own, sizes))
+        design = Design.of(cells[np.array(schema.types) != "unused"], weights, groups)
+        return counts, design if cluster is None else replace(design, effects=effects)
 
-    def unknown(self, j: int) -> float:
-        """The share of a category's filled cells that fresh rows should have unknown values in."""
-        return float((self.counts[j, -1] - self.counts[j, -3] + 1) / (self.counts[j, -1] + 2))
+    def limits(self, schema: Schema) -> Floats:
+        """For each column: the least value that counts as each edge, and the least that is more."""
+        margins = self._margins(schema, self.edges)
+        with np.errstate(over="ignore"):
+            ends = self.edges - margins, np.nextafter(self.edges + margins, np.inf)
+        return np.stack(ends, axis=2).reshape(len(self.edges), -1)
+
+    def usual_limits(self, schema: Schema) -> Floats:
+        """Columns × 2: `usual`, with what only rounding puts outside it."""
+        return self.usual + [-1, 1] * self._margins(schema, self.usual)
 
     def far_limits(self, schema: Schema) -> Floats:
         """Columns × 2: the range, widened by its length on each side, and for a date by a decade.
 
         New rows are nearly always later than the old, so a date beyond the range is no surprise.
         """
-        low, high = self.edges[:, 0], self.edges[:, -1]
+        ends = self.edges[:, [0, -1]]
+        decade = 3653 * DAY * (np.array(schema.types) == "date")[:, None]
         with np.errstate(over="ignore"):
-            margin = high - low + 3653 * DAY * (np.array(schema.types) == "date")
-            return np.column_stack([low - margin, high + margin])
+            return ends + [-1, 1] * (np.diff(ends) + decade + self._margins(schema, ends))
+
+    @cached_property
+    def blanks(self) -> Floats:
+        """Each column's share of missing values."""
+        return 1 - self.counts[:, -1] / self.rows
+
+    def unknown(self, j: int) -> float:
+        """The share of a category's filled cells that fresh rows should have unknown values in."""
+        if self.unseen is not None:
+            return float(self.unseen[j])
+        # Format 2 counted the levels seen once as unknown. Up to `MOST_VALUES` the model did not
+        # keep those, so the levels seen twice belong here too, and their rows can only be bounded.
+        once, known = self.counts[j, -1] - self.counts[j, -3], self.edges[j, -1]
+        twice = (
+            min(3 * once, 2 * known) if once + known > FEW_VALUES and known <= MOST_VALUES else 0
+        )
+        return float(min((once + twice) / max(self.counts[j, -1], 1), 1))
+
+    def level_count(self, j: int, code: int) -> int:
+        """The rows of one level, or for any but the commonest, the most that it can have had."""
+        codes, counts = self.edges[j, :-1], np.diff(self.counts[j])[:-2:2]
+        if code in codes:
+            return int(counts[codes == code][0])
+        return int(
+            min(counts.min(), self.counts[j, -1] - counts[np.diff(codes, prepend=-1) > 0].sum())
+        )
+
+    def _margins(self, schema: Schema, values: Floats) -> Floats:
+        """How far rounding may move each of a column's `values`.
+
+        Six digits survive float32 and most programs' text. That is too coarse for a column such as
+        a latitude, so a margin is at most 1% of the range. Near zero, the column's size sets it.
+        """
+        size = np.abs(self.usual).max(axis=1, keepdims=True)
+        largest = np.abs(self.edges).max(axis=1, keepdims=True)
+        hundredth = self.edges[:, -1:] / 100 - self.edges[:, :1] / 100
+        hundredth[hundredth <= 1e-14 * largest] = np.inf  # a constant has no range to go by
+        floor = 1e-12 * np.where(size > 0, size, np.where(largest > 0, largest, 1))
+        if self.unseen is None:  # format 2 counted tiny values apart from each other
+            floor = floor * (values == 0)
+        margins = np.minimum(1e-5 * np.abs(values) + floor, hundredth)
+        return margins * np.array([levels is None for levels in schema.levels])[:, None]
 
 
 def comparable(schema: Schema, columns: Columns) -> Floats:
-    """Columns × rows, with each category's cells as the schema's codes, and NaN for any gap."""
+    """Columns × rows, with each category's cells as the schema's codes, and NaN where missing."""
     cells = np.array(columns.values.T, order="C")
     for j, codes in schema.codes(columns).items():
         np.copyto(cells[j], codes, where=~np.isnan(cells[j]))
     return cells
 
 
-def count(ordered: Floats, edges: Floats) -> Ints:
-    """For each sorted column: its cells below and up to each edge in turn, then all filled ones."""
-    limits = np.full((len(edges), 2 * EDGES + 1), np.nan)  # NaN sorts last
-    with np.errstate(over="ignore"):
-        limits[:, :-1:2], limits[:, 1::2] = edges, np.nextafter(edges, np.inf)
-    counts = [cells.searchsorted(own) for cells, own in zip(ordered, limits, strict=True)]
-    return np.array(counts, dtype=np.int64)
+def shares(counts: Array, rows: Array | float) -> tuple[Floats, Floats]:
+    """The numerators and denominators of a column's shares, along the last axis of its counts."""
+    below, filled, rows = counts[..., :-1], counts[..., -1:], np.asarray(rows)[..., None]
+    steps = np.diff(below)
+    between = np.maximum(steps[..., 1::2], 0)
+    outside, last = below[..., :1] + filled - below[..., -1:], filled - below[..., -2:-1]
+    off = below[..., :1] + between.sum(axis=-1, keepdims=True)
+    events = np.concatenate(
+        [rows - filled, outside, last, off, below, steps[..., ::2], between], -1
+    )
+    totals = np.where(np.arange(SHARES) == 0, rows, filled).astype(float)
+    return np.clip(events, 0, totals), totals
 
 
-def drift_note(schema: Schema, summary: Summary | None, columns: Columns) -> str | None:
-    """On any changes so gross that a glance at a few rows shows them."""
-    if len(columns) > _MOST_TO_CHECK:
-        columns = columns.take(np.linspace(0, len(columns) - 1, _MOST_TO_CHECK).astype(int))
-    changes = _unknown_values(schema, summary, columns)
-    if summary is not None and min(len(columns), summary.rows) >= _FEWEST_TO_CHECK:
-        changes += _gaps_and_ranges(schema, summary, columns.values)
-    lead = "The new rows differ from those that the model learnt from."
-    return " ".join([lead, *changes[:5]]) if changes else None
+def _related(structure: Any) -> Ints | None:
+    """The groups, or else the rows of each time, which share whatever happened then."""
+    if structure.groups is not None or structure.time is None:
+        return structure.groups
+    times, places = np.unique(structure.time, return_inverse=True)
+    return places if _FEWEST_TIMES <= len(times) < len(places) else None
 
 
-def _unknown_values(schema: Schema, summary: Summary | None, columns: Columns) -> list[str]:
-    changes = []
-    for j, known in schema.positions.items():
-        levels = columns.levels[j] or ()
-        if len(levels) <= _MOST_TO_CHECK and all(map(known.__contains__, levels)):
-            continue
-        cells = columns.values[:, j]
-        values = [levels[code] for code in cells[~np.isnan(cells)].astype(int).tolist()]
-        strange = [value for value in values if value not in known]
-        share = len(strange) / max(len(values), 1)
-        # With no summary, only a category of many levels is likely to have had more.
-        expected = summary.unknown(j) if summary else 0.5 if len(known) >= 256 else 0.01
-        surprise = len(values) * (rel_entr(share, expected) + rel_entr(1 - share, 1 - expected))
-        if share > (1 + expected) / 2 and surprise > _SURPRISE and set(known) != {GAP}:
-            changes.append(
-                f"Most values of {schema.names[j]!r} are unknown to it, such as "
-                f"{listed([value[:60] for value in [*dict.fromkeys(strange)][:2]])}."
-            )
-    return changes
+def _quantiles(cells: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The `edges` and `usual` of columns of numbers."""
+    ordered = np.sort(cells, axis=1)
+    last = np.maximum((~np.isnan(cells)).sum(axis=1, keepdims=True) - 1, 0)
+    places = np.round(last * _QUANTILES).astype(int)
+    for j in range(len(cells)) if np.ptp(weights) else ():
+        reached = weights[cells[j].argsort()][: last[j, 0] + 1].cumsum()
+        places[j, :-1] = reached.searchsorted(_QUANTILES[:-1] * reached[-1])
+    # In a column of mostly zeros, a smaller unit shows only below the least other value.
+    second = np.minimum((ordered == ordered[:, :1]).sum(axis=1, keepdims=True), last)
+    edges = np.nan_to_num(np.take_along_axis(ordered, np.hstack([places, second]), axis=1))
+    return np.sort(edges, axis=1), edges[:, :-1][:, _USUAL]
 
 
-def _gaps_and_ranges(schema: Schema, summary: Summary, values: Floats) -> list[str]:
-    types, filled = np.array(schema.types), (~np.isnan(values)).sum(axis=0)
+def _commonest(codes: Ints, weights: Floats, unknown: int) -> Ints:
+    """The `edges` of a category."""
+    totals = np.bincount(codes, weights, unknown + 1)[:unknown]
+    return np.append(np.sort(np.resize(np.argsort(-totals, kind="stable"), EDGES - 1)), unknown)
 
-    def mostly_outside(limits: Floats, share: float) -> Array:
-        outside = ((values < limits[:, 0]) | (values > limits[:, 1])).sum(axis=0)
-        return (outside >= _FEWEST_TO_CHECK / 2) & (outside > share * filled)
 
-    unlikely = (summary.gaps < 0.5) & (summary.gaps ** len(values) < 1e-9)
-    blank = unlikely & (filled <= 0.05 * len(values)) & (types != "unused")
-    moved = mostly_outside(summary.far_limits(schema), 0.5)
-    moved |= mostly_outside(summary.usual, _NEARLY_ALL) & (types != "date")
-    moved &= (types != "category") & (summary.counts[:, -1] >= _FEWEST_TO_CHECK)
-    return [
-        f"Column {schema.names[j]!r} is blank, where {percent(1 - summary.gaps[j], 0)} was filled."
-        if blank[j]
-        else f"Most values of {schema.names[j]!r} are outside its usual range."
-        for j in np.flatnonzero(blank | moved)
-    ]
+def _left_out_unknown(codes: Ints, unknown: int, groups: Ints | None, copies: float) -> Array:
+    """Whether each row's level would be unknown to a model that lacked it and its related rows.
+
+    That is how often a fresh row can be expected to bring an unknown value (Good, 1953).
+    """
+    times, related = np.bincount(codes, minlength=unknown + 1), round(max(copies, 1))
+    if groups is not None:
+        _, pair, together = np.unique(groups * len(times) + codes, False, True, True)
+        related = np.maximum(together[pair], related)
+    many = np.count_nonzero(times[:-1]) + times[-1] > FEW_VALUES
+    return (codes == unknown) | (times[codes] - related < (_LEAST_KNOWN if many else 1))

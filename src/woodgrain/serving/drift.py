@@ -2,36 +2,41 @@
 
 Each column is compared by a few dozen shares of its rows: those that are blank, those below each of
 the training quantiles, those between two of them, those of each common level, and so on. A share
-has drifted if its change is both too large to be chance and large enough to matter.
+has drifted if its change is both too large to be chance and large enough to matter. Chance
+allows for weights, groups and exact copies, among the training rows and among the new.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import rel_entr
 from sklearn.utils.validation import check_is_fitted
 
-from woodgrain._base.arrays import Bools, Floats, Ints
+from woodgrain._base.arrays import Array, Bools, Floats
 from woodgrain._base.errors import InputError
 from woodgrain._base.results import Result
+from woodgrain._base.seeds import generator
 from woodgrain._base.text import printable
 from woodgrain._base.words import counted, listed, percent
-from woodgrain.data.columns import Columns
+from woodgrain.data import summary as layout
+from woodgrain.data.columns import as_block, as_frame
 from woodgrain.data.dates import date_text, duration_text
+from woodgrain.data.design_effects import g_test
 from woodgrain.data.estimator import TableEstimator
 from woodgrain.data.schema import Schema
-from woodgrain.data.summary import Summary, comparable, count
+from woodgrain.data.summary import MOST_ROWS, SHARES, Summary, comparable, shares
+from woodgrain.reading.names import find_column, tidy
 from woodgrain.serving.predicting import chunks_for
 
 # Shared among the columns. The bound behind it is loose, so false alarms are rarer than this.
 _FALSE_ALARMS = 0.01
 _TESTS_A_COLUMN = 5  # its shares overlap, so they act as about this many separate tests
 _LEAST_CHANGE = 0.1
-_LEAST_NOVELTY = 0.02  # this is change enough where it multiplies a share by ten
-_KEPT_ROWS = 1000  # of each batch, to tell a change of unit by
+_LEAST_TENFOLD_CHANGE = 0.02  # this is change enough where a share grows or shrinks tenfold
+_FEWEST_DEGREES = 4  # of freedom; with fewer, no change at all could be told from chance
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,28 +63,42 @@ class Drift(Result):
         return "\n".join([f"Drift in {heading}, on {counted(self.rows, 'new row')}", *lines])
 
 
-def drift(model: Any, X: Any) -> Drift:
-    """Compare the rows of `X` with the summary that `model` keeps of its training rows."""
-    return _drift(model, [X])
+def drift(model: Any, X: Any, groups: Any = None) -> Drift:
+    """Compare the rows of `X` with the summary that `model` keeps of its training rows.
+
+    `groups` says which rows belong together, such as one patient's: a value for each row, or the
+    name of a column of `X`. Without it, they are taken to be grouped as the training rows were.
+    """
+    if isinstance(groups, str):
+        frame = as_frame(as_block(X))
+        if groups not in frame:
+            raise InputError(f"groups names the column {groups!r}, which X lacks.")
+        groups = frame[groups]
+    return _drift(model, [(X, groups)])
 
 
-def drift_of_file(model: Any, path: str, **reading: Any) -> Drift:
+def drift_of_file(model: Any, path: str, group: str | None = None, **reading: Any) -> Drift:
     """As `drift`, for a file of any length. `reading` has the options for its format."""
-    return _drift(model, (chunk.X for chunk in chunks_for(model, path, **reading)))
+
+    def kept(source: Any) -> list[str]:
+        return [] if group is None else [find_column(group, source.names, "--group")]
+
+    def groups(cells: pd.DataFrame) -> Any:
+        return None if group is None else cells.iloc[:, 0].map(tidy).mask(lambda own: own == "")
+
+    chunks = chunks_for(model, path, kept, **reading)
+    return _drift(model, ((chunk.X, groups(chunk.kept)) for chunk in chunks))
 
 
-def _drift(model: Any, batches: Iterable[Any]) -> Drift:
-    summary = _summary_of(model)
-    tally = _Tally(model._encoder.schema, summary)
-    for batch in batches:
-        tally.add(model._encoder.match(batch, type(model).__name__, model._notation))
-    used = [j for j, kind in enumerate(tally.schema.types) if kind != "unused"]
-    needed = np.log(len(used) * _TESTS_A_COLUMN / _FALSE_ALARMS)
+def _drift(model: Any, batches: Iterable[tuple[Any, Any]]) -> Drift:
+    summary, schema = _summary_of(model), model._encoder.schema
+    sample, rows = _sampled(model, batches)
+    both = _Samples(schema, summary, sample)
     found = pd.DataFrame(
-        [_Column(tally, j, needed).verdict() for j in used],
+        [_Column(both, j).verdict() for j in both.used],
         columns=["column", "distance", "drifted", "message"],
     ).sort_values(["drifted", "distance"], ascending=False, kind="stable", ignore_index=True)
-    return Drift(bool(found["drifted"].any()), found, tally.rows)
+    return Drift(bool(found["drifted"].any()), found, rows)
 
 
 def _summary_of(model: Any) -> Summary:
@@ -94,28 +113,108 @@ def _summary_of(model: Any) -> Summary:
     return model._summary
 
 
-class _Tally:
-    """The new rows, counted about the summary's edges."""
+class _Sample(NamedTuple):
+    """Some of the new rows, which run along the last axis of each array."""
 
-    def __init__(self, schema: Schema, summary: Summary) -> None:
-        self.schema, self.summary, self.rows = schema, summary, 0
-        self.counts = np.zeros_like(summary.counts)
-        self.far = np.zeros(len(schema.names), np.int64)
-        self.kept: list[Floats] = []
-        self.unknown: dict[int, list[str]] = {j: [] for j in schema.positions}
+    keys: Floats  # random; the rows with the least are kept
+    cells: Floats  # as `comparable` gives them
+    texts: Array  # each category's cells, or None where missing
+    groups: Array  # all None if none are given
 
-    def add(self, columns: Columns) -> None:
-        cells, far = comparable(self.schema, columns), self.summary.far_limits(self.schema)
-        cells.sort(axis=1)
-        self.rows += len(columns)
-        self.counts += count(cells, self.summary.edges)
-        self.far += ((cells < far[:, :1]) | (cells > far[:, 1:])).sum(axis=1)
-        self.kept.append(cells[:, :: len(columns) // _KEPT_ROWS + 1].copy())
-        for j, examples in self.unknown.items():
-            values, levels = columns.values[:, j], columns.levels[j] or ()
-            times = np.bincount(values[~np.isnan(values)].astype(int))
-            seen = (levels[code] for code in np.argsort(-times)[: np.count_nonzero(times)])
-            examples += [v[:60] for v in seen if v not in self.schema.positions[j]][:3]
+
+def _sampled(model: Any, batches: Iterable[tuple[Any, Any]]) -> tuple[_Sample, int]:
+    """A random sample, which is the same however the rows are batched, and the number of rows."""
+    schema, random = model._encoder.schema, generator(0, "drift")
+    parts: list[_Sample] = []
+    rows = 0
+    for X, groups in batches:
+        columns = model._encoder.match(X, type(model).__name__, model._notation)
+        keys = random.random(len(columns))
+        chosen = _least(keys)
+        labels = _group_labels(groups, len(columns), rows)[chosen]
+        rows, columns = rows + len(columns), columns.take(chosen)
+        texts = np.empty((len(schema.positions), len(chosen)), object)
+        for own, j in zip(texts, schema.positions, strict=True):
+            levels = np.array([*(columns.levels[j] or ()), None], object)
+            own[:] = levels[np.nan_to_num(columns.values[:, j], nan=-1).astype(int)]
+        parts.append(_Sample(keys[chosen], comparable(schema, columns), texts, labels))
+        joined = [np.concatenate(same, axis=-1) for same in zip(*parts, strict=True)]
+        kept = _least(joined[0])
+        parts = [_Sample(*(array[..., kept] for array in joined))]
+    return parts[0], rows
+
+
+def _least(keys: Floats) -> Array:
+    return np.sort(keys.argsort()[:MOST_ROWS])
+
+
+def _group_labels(groups: Any, rows: int, earlier: int) -> Array:
+    if groups is None:
+        return np.full(rows, None)
+    if np.shape(groups) not in ((rows,), (rows, 1)):
+        raise InputError(
+            f"groups must hold a value for each of the {rows:,} rows, or name a column of X."
+        )
+    labels = np.asarray(groups, dtype=object).ravel()
+    if (missing := pd.isna(labels)).any():
+        raise InputError(
+            f"The group is missing in row {earlier + missing.argmax() + 1:,}. Give each row a "
+            "group, or leave it out."
+        )
+    return labels
+
+
+class _Samples:
+    """The training rows and the new ones, counted about the same edges."""
+
+    def __init__(self, schema: Schema, summary: Summary, sample: _Sample) -> None:
+        self.schema, self.summary, self.cells = schema, summary, sample.cells
+        self.texts = dict(zip(schema.positions, sample.texts, strict=True))
+        self.rows = len(sample.keys)
+        groups = None if sample.groups[0] is None else pd.factorize(sample.groups)[0]
+        self.counts, self.design = summary.tally(schema, self.cells, np.ones(self.rows), groups)
+        self.used = [j for j, kind in enumerate(schema.types) if kind != "unused"]
+
+    def effects(self, j: int) -> tuple[Floats, Floats]:
+        """The design effects of a column's shares, in training and now."""
+        designs = self.summary.design, self.design
+        correlations = np.maximum(*(design.correlations(j) for design in designs))
+        old, new = (
+            np.broadcast_to(design.effect(j, correlations, size, self._discrete), SHARES)
+            for design, size in zip(designs, self._group_sizes, strict=True)
+        )
+        return old, new
+
+    @cached_property
+    def needed(self) -> float:
+        """The evidence that a change needs, in nats.
+
+        Few groups give their variance only roughly, so they need more, as in Student's test.
+        """
+        needed = np.log(len(self.used) * _TESTS_A_COLUMN / _FALSE_ALARMS)
+        sides = (self.summary.rows, self.summary.design), (self.rows, self.design)
+        if groups := [rows / own.group_size for rows, own in sides if own.group_size >= 1.5]:
+            degrees = max(sum(groups) - len(groups), _FEWEST_DEGREES)
+            needed = degrees / 2 * np.expm1(2 * needed / degrees)
+        return float(needed)
+
+    @cached_property
+    def _group_sizes(self) -> tuple[float, float]:
+        """A side whose groups are not known is taken to have groups of the other's size.
+
+        The training rows are still taken to have as many groups as the new ones.
+        """
+        old, new = self.summary.design, self.design
+        lent = new.group_size * min(self.summary.rows / self.rows, 1)
+        return old.group_size or lent, new.group_size or min(old.group_size / old.copies, self.rows)
+
+    @cached_property
+    def _discrete(self) -> bool:
+        """Whether each column's training values come again. A measurement's hardly ever do."""
+        old, new = (np.diff(own[self.used])[:, :-1:2] for own in (self.summary.counts, self.counts))
+        numbers = np.array([self.schema.levels[j] is None for j in self.used])
+        again = (old * new).sum(axis=1) / self.rows >= (old**2).sum(axis=1) / self.summary.rows / 20
+        return bool(again[numbers].all())
 
 
 class _Shares(NamedTuple):
@@ -140,73 +239,102 @@ class _Shares(NamedTuple):
         return f"{new} of the rows, against {old} in training"
 
 
-class _Column:
-    """The comparison of one column. `needed` is the evidence that a change needs, in nats."""
+_Findings = list[tuple[_Shares, str]]  # each with its wording, plainest first
 
-    def __init__(self, tally: _Tally, j: int, needed: float) -> None:
-        self.tally, self.j, self.needed = tally, j, needed
-        self.kind, self.edges = tally.schema.types[j], tally.summary.edges[j]
-        self.old, self.new = tally.summary.counts[j], tally.counts[j]
+
+class _Column:
+    """The comparison of one column."""
+
+    def __init__(self, both: _Samples, j: int) -> None:
+        self.both, self.j, self.summary = both, j, both.summary
+        self.kind, self.edges = both.schema.types[j], both.summary.edges[j]
+        self.old, self.old_rows = shares(both.summary.counts[j], both.summary.rows)
+        self.new, self.new_rows = shares(both.counts[j], both.rows)
+        self.effects = both.effects(j)
 
     def verdict(self) -> tuple[str, float, bool, str]:
-        rows = self.tally.summary.rows, self.tally.rows
-        gaps = self._compare(rows[0] - self.old[-1:], rows[1] - self.new[-1:], *rows)
-        findings = [(gaps, f"It is blank in {gaps.words()}.")]
-        if self.old[-1] and self.new[-1]:
-            methods = {"category": self._of_levels, "date": self._of_dates}
-            findings += methods.get(self.kind, self._of_numbers)()
-        distance = max(shares.distance for shares, _ in findings)
-        drifted = [(shares, words) for shares, words in findings if shares.drifted.any()]
-        # The findings come plainest first, so the first that explains much of it is told.
-        largest = max((shares.distance for shares, _ in drifted), default=0)
-        told = (words for shares, words in drifted if 2 * shares.distance >= largest)
-        return self.tally.schema.names[self.j], distance, bool(drifted), next(told, "No drift.")
+        blank = self._compare(layout.BLANK)
+        findings = [(blank, f"It is blank in {blank.words()}.")]
+        if self.old_rows[-1] and self.new_rows[-1] and self.kind in _BY_KIND:
+            findings += _BY_KIND[self.kind](self)
+        distance = max(found.distance for found, _ in findings)
+        drifted = [(found, words) for found, words in findings if found.drifted.any()]
+        # The first finding that explains much of the change is told.
+        largest = max((found.distance for found, _ in drifted), default=0)
+        told = (words for found, words in drifted if 2 * found.distance >= largest)
+        return self.both.schema.names[self.j], distance, bool(drifted), next(told, "No drift.")
 
-    def _of_levels(self) -> list[tuple[_Shares, str]]:
-        common = self._of_filled(lambda counts: counts[1:-2:2] - counts[:-3:2])
-        unknown = self._of_filled(lambda counts: counts[-1:] - counts[-3])
-        level = (self.tally.schema.levels[self.j] or ())[int(self.edges[common.worst])]
-        examples = listed([*dict.fromkeys(self.tally.unknown[self.j])][:3])
+    def of_levels(self) -> _Findings:
+        levels, known = self.both.schema.levels[self.j] or (), self.both.schema.positions[self.j]
+        common = self._compare(slice(layout.AT.start, layout.AT.stop - 1))
+        level = levels[int(self.edges[common.worst])]
         findings = [(common, f"It is {level[:60]!r} in {common.words(common.worst)}.")]
-        if unknown.new[0] > unknown.old[0]:
+        times = pd.Series(self.both.texts[self.j]).value_counts()
+        rare = times.drop([levels[int(code)] for code in self.edges[:-1]], errors="ignore")
+        if len(rare):
+            findings += self._of_rare_level(rare.index[0], rare.iloc[0], known)
+        rest = [layout.OFF_THE_EDGES.start, layout.FROM_LAST_EDGE.start]
+        expected = self.summary.unknown(self.j) * self.old_rows[-1]
+        if self.new[rest[1]] / self.new_rows[-1] > expected / self.old_rows[-1]:
+            # Good's estimate varies up to about twice as much as a count does.
+            doubt = 2 if expected else 1
+            unknown = self._compare(layout.FROM_LAST_EDGE, old=expected, doubt=doubt)
+            examples = listed([text[:60] for text in rare.index if text not in known][:3])
             new = f"It has new values, such as {examples}, in {percent(unknown.new[0], 0)}"
             findings.insert(0, (unknown, f"{new} of the rows."))
+        # Fresh rows have more of the lesser levels than the rows that ranked the levels had.
+        if len(levels) >= len(self.edges):
+            old = self.old[rest].sum() + self._selection_bias()
+            lesser = self._compare(layout.OFF_THE_EDGES, old, self.new[rest].sum())
+            if lesser.new[0] > lesser.old[0]:
+                findings.append((lesser, f"It has one of its rarer values in {lesser.words()}."))
         return findings
 
-    def _of_dates(self) -> list[tuple[_Shares, str]]:
-        far = self._compare(np.zeros(1), self.tally.far[[self.j]], self.old[-1], self.new[-1])
+    def _of_rare_level(self, level: str, times: int, known: dict[str, int]) -> _Findings:
+        """The commonest new value that was not among the commonest in training."""
+        most = self.summary.level_count(self.j, known.get(level, -1))
+        # It is the best of many levels, of which there may be one for each `most` rows.
+        tried = max(self.old_rows[-1] / max(most, 1), 1)
+        one = self._compare(layout.OFF_THE_EDGES, most, times, tried=tried)
+        words = one.words().replace("against", "against at most")
+        return [(one, f"It is {level[:60]!r} in {words}.")] if one.new[0] > one.old[0] else []
+
+    def _selection_bias(self) -> float:
+        """The rows by which luck may have raised the commonest levels: 2 sd of the least, each."""
+        counts = self.old[layout.AT][:-1]
+        spread = np.sqrt(counts.min() * self.effects[0][layout.AT].min())
+        return float(2 * spread * np.count_nonzero(counts <= counts.min() + 3 * spread))
+
+    def of_dates(self) -> _Findings:
+        low, high = self.summary.far_limits(self.both.schema)[self.j]
+        cells = self.both.cells[self.j]
+        far = self._compare(layout.OUTSIDE, 0, np.count_nonzero((cells < low) | (cells > high)))
         return [(far, f"It is over ten years outside {self._range()} in {far.words()}.")]
 
-    def _of_numbers(self) -> list[tuple[_Shares, str]]:
-        outside = self._of_filled(lambda counts: counts[:1] + counts[-1] - counts[-2])
-        below = self._of_filled(lambda counts: counts[:-1])
-        between = self._of_filled(lambda counts: np.maximum(counts[2:-1:2] - counts[1:-2:2], 0))
-        edge, gap = below.worst, between.worst
+    def of_numbers(self) -> _Findings:
+        parts = layout.OUTSIDE, layout.BELOW, layout.AT, layout.BETWEEN
+        outside, below, at, between = map(self._compare, parts)
+        edge, low = below.worst, between.worst
         side = f"{'at most' if edge % 2 else 'below'} {self._value(self.edges[edge // 2])}"
-        bounds = " and ".join(map(self._value, self.edges[gap : gap + 2]))
+        bounds = " and ".join(map(self._value, self.edges[low : low + 2]))
+        beyond = percent(outside.new[0], 0)
         findings = [
-            (
-                outside,
-                f"It is outside {self._range()} in {percent(outside.new[0], 0)} of the rows.",
-            ),
+            (outside, f"It is outside {self._range()} in {beyond} of the rows."),
+            (at, f"It is {self._value(self.edges[at.worst])} in {at.words(at.worst)}."),
             (below, f"It is {side} in {below.words(edge)}."),
-            (between, f"It is between {bounds} in {between.words(gap)}."),
+            (between, f"It is between {bounds} in {between.words(low)}."),
         ]
-        if any(shares.drifted.any() for shares, _ in findings) and (factor := self._factor()):
+        if any(found.drifted.any() for found, _ in findings) and (factor := self._factor()):
             size = f"{float(f'{max(factor, 1 / factor):.2g}'):,g} times"
             words = f"Its values are about {size} {'as large as' if factor > 1 else 'smaller than'}"
-            return [
-                (shares, f"{words} in training. Has its unit changed?") for shares, _ in findings
-            ]
+            return [(found, f"{words} in training. Has its unit changed?") for found, _ in findings]
         return findings
 
     def _factor(self) -> float | None:
         """What all the quantiles have been multiplied by, if they agree on a factor."""
-        cells = np.concatenate([kept[self.j] for kept in self.tally.kept])
-        if not len(cells := cells[~np.isnan(cells)]):
-            return None
-        ranks = (self.old[:-1:2] + self.old[1::2]) / (2 * self.old[-1])
-        now = np.quantile(cells, ranks, method="nearest")
+        cells = self.both.cells[self.j]
+        ranks = self.old[layout.BELOW].reshape(-1, 2).mean(axis=1) / self.old_rows[-1]
+        now = np.nanquantile(cells, ranks, method="nearest")
         alike = np.sign(now) * np.sign(self.edges) > 0
         if 2 * alike.sum() <= np.count_nonzero(self.edges):
             return None
@@ -215,19 +343,22 @@ class _Column:
         agreed = np.log(1.5) < abs(middle) < 700 and high - low < abs(middle) / 4
         return float(np.exp(middle)) if agreed else None
 
-    def _of_filled(self, events: Any) -> _Shares:
-        return self._compare(events(self.old), events(self.new), self.old[-1], self.new[-1])
+    def _compare(
+        self, which: slice, old: Any = None, new: Any = None, doubt: float = 1, tried: float = 1
+    ) -> _Shares:
+        """Some shares, or these counts in their place, by the G-test of each.
 
-    def _compare(self, old: Floats | Ints, new: Ints, old_rows: int, new_rows: int) -> _Shares:
-        """By the G-test of each pair of counts."""
-        before, now, pooled = old / old_rows, new / new_rows, (old + new) / (old_rows + new_rows)
-        evidence = sum(
-            rows * (rel_entr(share, pooled) + rel_entr(1 - share, 1 - pooled))
-            for rows, share in ((old_rows, before), (new_rows, now))
-        )
-        novel = (now - before >= _LEAST_NOVELTY) & (now >= 10 * before)
-        large = novel | (np.abs(now - before) >= _LEAST_CHANGE)
-        return _Shares(before, now, large & (evidence > self.needed))
+        `doubt` multiplies the training share's variance, and `tried` divides the level of the test.
+        """
+        old_rows, new_rows = self.old_rows[which], self.new_rows[which]
+        before = np.minimum((self.old[which] if old is None else old) / old_rows, 1)
+        now = np.minimum((self.new[which] if new is None else new) / new_rows, 1)
+        old_effect, new_effect = (effects[which] for effects in self.effects)
+        evidence = g_test(before, old_rows / old_effect / doubt, now, new_rows / new_effect)
+        change, least = np.abs(now - before), np.min([before, now, 1 - before, 1 - now], axis=0)
+        tenfold = (change >= _LEAST_TENFOLD_CHANGE) & (change >= 9 * least)
+        large = tenfold | (change >= _LEAST_CHANGE)
+        return _Shares(before, now, large & (evidence > self.both.needed + np.log(tried)))
 
     def _range(self) -> str:
         return f"its range in training, {' to '.join(map(self._value, self.edges[[0, -1]]))},"
@@ -236,3 +367,12 @@ class _Column:
         if self.kind == "date":
             return date_text(value)[:10]
         return duration_text(value) if self.kind == "duration" else f"{value:,.6g}"
+
+
+# A kind of column that is not here is compared only by its share of missing values.
+_BY_KIND: dict[str, Callable[[_Column], _Findings]] = {
+    "number": _Column.of_numbers,
+    "duration": _Column.of_numbers,
+    "date": _Column.of_dates,
+    "category": _Column.of_levels,
+}

@@ -9,10 +9,11 @@ import numpy as np
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain.data.cells import TYPES
 from woodgrain.data.dates import DAY, Zone
+from woodgrain.data.design_effects import Design
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.schema import Schema
 from woodgrain.data.steps import STEPS, Number, OneHot, Step, first_sources
-from woodgrain.data.summary import EDGES, Summary
+from woodgrain.data.summary import EDGES, SHARES, Summary
 from woodgrain.store.checks import checked_array, checked_texts, require
 from woodgrain.store.fields import Fields, Stored, dump_part, form, read_part
 
@@ -83,6 +84,19 @@ def _summary(summary: Summary, file: Fields, schema: Schema) -> None:
     require(counted and counts.max() <= rows, "its summary's counts are impossible")
     for j, levels in schema.positions.items():
         require(np.isin(edges[j, :-1], np.arange(len(levels))).all(), "its summary lacks a level")
+    file.part("design", Design, width, optional=True)
+    unseen = file.array("unseen", width, optional=True)
+    require(unseen is None or (unseen >= 0).all(), "its summary's counts are impossible")
+
+
+@form.register
+def _design(design: Design, file: Fields, width: int) -> None:
+    sizes = [
+        file.field(name, float) for name in ("weighting", "copies", "group_size", "chance_copies")
+    ]
+    effects = file.array("effects", width, SHARES, optional=True)
+    possible = min(sizes[:2]) > 0 and all(0 <= size < np.inf for size in sizes)
+    require(possible and (effects is None or (effects > 0).all()), "its summary is impossible")
 
 
 @form.register
