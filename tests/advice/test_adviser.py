@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import woodgrain as wg
 from tests.trees.samples import mixed_table
-from woodgrain.advice.candidates import MODELS
+from woodgrain.advice.atlas import MODELS
 from woodgrain.advice.probes import PROBES, Probes, probe_inputs
 
 

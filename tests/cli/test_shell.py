@@ -65,7 +65,7 @@ def test_help_lists_the_commands_in_order_and_imports_nothing_heavy():
     assert "typer" in imported
     assert not imported & {"numpy", "pandas", "numba", "sklearn", "matplotlib"}
     firsts = [line.strip("│| ").partition(" ")[0] for line in done.stdout.splitlines()]
-    assert firsts.index("analyze") < firsts.index("fit") < firsts.index("wide-atlas")
+    assert firsts.index("analyze") < firsts.index("fit") < firsts.index("study")
 
 
 def test_the_reading_flags_reach_the_reader(tmp_path):

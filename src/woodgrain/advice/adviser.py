@@ -7,21 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from woodgrain._base.arrays import Ints
 from woodgrain._base.errors import check_choice
 from woodgrain._base.results import Result
 from woodgrain._base.seeds import Seed, one_seed
-from woodgrain.advice.candidates import LINEAR, TREE, method_name
-from woodgrain.advice.choice import WORTH_MIXING, Choice
-from woodgrain.advice.forecast import Forecast
-from woodgrain.advice.meta_features import ROWS, MetaFeatures, Probing, describe
-from woodgrain.advice.meta_model import LEARNT_SHARE
+from woodgrain.advice.atlas import LINEAR, TREE, method_name, model_atlas
+from woodgrain.advice.forecaster import WORTH_MIXING, forecaster
+from woodgrain.advice.meta_features import ROWS, MetaFeatures, describe
 from woodgrain.advice.reasons import reasons
 from woodgrain.advice.similarity import similarity
-from woodgrain.advice.wide_atlas import chooser, meta_model, model_atlas
 from woodgrain.data.encoder import SCALES, Encoder
 from woodgrain.data.grouping import as_groups
-from woodgrain.data.problem import Problem, as_problem
+from woodgrain.data.problem import as_problem
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.splits import lone_class_notes
 
@@ -43,7 +39,7 @@ class Advice(Result):
         shortlist: the method, and the models that could well beat it.
         close_call: whether there is any such model.
         mixture_helps: whether `auto`'s mixture of the models should be worth its time.
-        errors: the error to expect from every classifier of the atlases. These are rougher.
+        errors: the error to expect from each of the models, and from one "tree". These are rougher.
         forest_beats: whether a forest is worth it over a "tree", and over "logistic" regression.
         familiar: False if the table is unlike every known problem.
         similar: the nearest known problems, with the method's `error` there and the `best`.
@@ -70,8 +66,6 @@ class Advice(Result):
     recalls: dict[Any, float] = field(default_factory=dict)
     errors: dict[str, float] = field(default_factory=dict)
     forest_beats: dict[str, bool] = field(default_factory=dict)
-    # For cross-validation on the rows examined.
-    _folded_interval: tuple[float, float] = (math.nan, math.nan)
 
     def _text(self, value: float) -> str:
         return SCORES["error" if self.task == "classification" else "rmse"].text(value)
@@ -118,41 +112,42 @@ def advise(
         random_state: the same seed gives the same advice.
         n_jobs: threads. They do not change the result.
     """
+    check_choice("scale", scale, SCALES)
     seed = one_seed(random_state)
     problem = as_problem(X, y, max_rows, seed, task)
-    return advise_problem(
-        problem, as_groups(groups, problem.given, problem.rows), scale, seed, n_jobs
-    )
-
-
-def advise_problem(
-    problem: Problem, groups: Ints | None, scale: str, seed: int, n_jobs: int | None
-) -> Advice:
-    check_choice("scale", scale, SCALES)
-    probing, task = describe(problem, groups, seed, n_jobs), problem.task
-    meta = probing.meta
-    choice = chooser(task).choose(meta)
-    alike = similarity(meta, model_atlas(task), choice.method, task)
+    groups, task = as_groups(groups, problem.given, problem.rows), problem.task
+    meta, recalls, independent = describe(problem, groups, seed, n_jobs)
+    forecast = forecaster(task).forecast(meta, independent)
+    error, (low, high) = forecast.errors[forecast.method], forecast.interval
+    alike = similarity(meta, model_atlas(task), forecast.method, task)
     notes = [*problem.notes, *Encoder.learn(problem.columns, "none").notes(problem.columns)]
+    notes += lone_class_notes(problem, groups)
+    expected: dict[str, Any]
     if problem.values is None:
-        forecast, expected = _expected_errors(problem, probing, choice)
-        notes += lone_class_notes(problem, groups)
+        expected = {
+            "expected_error": error,
+            "interval": (low, high),
+            "baseline": meta["baseline"],
+            "errors": forecast.errors,
+            "forest_beats": {other: forecast.forest_beats(other) for other in (TREE, LINEAR)},
+            "balanced_error": float(1 - recalls.mean()),
+            "recalls": dict(zip(problem.classes.tolist(), recalls.tolist(), strict=True)),
+        }
     else:
-        baseline = float(problem.values.std())
-        rmse, *interval = (baseline * share for share in chooser(task).rmse(meta))
-        forecast = None
-        expected = {"expected_rmse": rmse, "interval": tuple(interval), "baseline": baseline}
+        unit = float(problem.values.std())
+        expected = {"expected_rmse": unit * error, "interval": (unit * low, unit * high)}
+        expected["baseline"] = unit
     if scale != "range":
         notes.append(
             "The advice is for columns scaled to their range, as each method's default is."
         )
     return Advice(
-        method=method_name(choice.method, task),
-        reasons=reasons(meta, choice, forecast, alike),
-        losses={method_name(model, task): loss for model, loss in choice.losses.items()},
-        shortlist=tuple(method_name(model, task) for model in (choice.method, *choice.close)),
-        close_call=bool(choice.close),
-        mixture_helps=choice.mixture_gain >= WORTH_MIXING,
+        method=method_name(forecast.method, task),
+        reasons=reasons(meta, forecast, alike, task),
+        losses={method_name(model, task): loss for model, loss in forecast.losses.items()},
+        shortlist=tuple(method_name(model, task) for model in (forecast.method, *forecast.close)),
+        close_call=bool(forecast.close),
+        mixture_helps=forecast.mixture_gain >= WORTH_MIXING,
         familiar=not alike.oddities,
         similar=alike.similar,
         task=task,
@@ -160,24 +155,3 @@ def advise_problem(
         _meta_features=meta,
         **expected,
     )
-
-
-def _expected_errors(
-    problem: Problem, probing: Probing, choice: Choice
-) -> tuple[Forecast | None, dict[str, Any]]:
-    """The forecast for classes, and the fields of the advice that come from it."""
-    (meta, recalls, independent), method = probing, choice.method
-    forecast, folded = (
-        meta_model().forecast(meta, learnt, independent, choice.angle_gap)
-        for learnt in (meta["rows"], LEARNT_SHARE * len(problem))
-    )
-    return forecast, {
-        "expected_error": forecast.errors[method],
-        "interval": forecast.interval(method),
-        "baseline": meta["baseline"],
-        "errors": forecast.errors,
-        "forest_beats": {other: forecast.forest_beats(method, other) for other in (TREE, LINEAR)},
-        "balanced_error": float(1 - recalls.mean()),
-        "recalls": dict(zip(problem.classes.tolist(), recalls.tolist(), strict=True)),
-        "_folded_interval": folded.interval(method),
-    }

@@ -1,6 +1,8 @@
-"""The atlas: the measures and errors of the paper's problems, computed by `woodgrain atlas`.
+"""The atlases: results on public data, without any of its rows, which scripts/ builds.
 
-Scaling moves both, so there is a table for each. They hold results only, and no source rows.
+Ho's atlas has the measures and errors of the paper's problems, in a table for each scaling. The
+model atlas has a row for each split of a table: its meta-features, and the loss of each of
+`MODELS` and of their mixture.
 """
 
 import math
@@ -15,11 +17,24 @@ from woodgrain.complexity.catalogue import SETS
 from woodgrain.data.encoder import SCALES
 from woodgrain.evaluation.significance import PAPER_METHODS
 
-_NAMES = ["dataset", "class_a", "class_b"]
+FOREST, BOOSTER, LINEAR = MODELS = ("oblique-forest", "boosted-forest", "logistic")
+MIXTURE, TREE = "auto", "tree"
+
+_NAMES = ["family", "dataset", "class_a", "class_b"]
 FIGURES = [*SETS["ho"], *(f"error_{method}" for method in PAPER_METHODS)]
 _GROUPS = ["group", "corrected_group"]
 # Processors may round the last bits of a sum differently, and a rebuild should not show that.
 _DIGITS = 6
+
+
+def method_name(model: str, task: str) -> str:
+    """The registered name of one of `MODELS`. The linear model has another for numbers."""
+    return "linear" if model == LINEAR and task == "regression" else model
+
+
+def model_atlas(task: str) -> pd.DataFrame:
+    splits = _shipped("models.csv")
+    return splits[(splits["classes"] == 0) == (task == "regression")].reset_index(drop=True)
 
 
 def atlas(scale: str) -> pd.DataFrame:
@@ -32,7 +47,9 @@ def atlas(scale: str) -> pd.DataFrame:
 def every_problem(scale: str) -> pd.DataFrame:
     """The separable problems too, which have measures but no errors."""
     check_choice("scale", scale, SCALES)
-    return _shipped(scale).copy()
+    problems = _shipped(f"ho2002-{scale}.csv")
+    # Rounded again, since pandas may read a number one bit off, which would break a tie.
+    return problems.assign(**{name: problems[name].map(rounded) for name in FIGURES})
 
 
 def percentiles(values: Mapping[str, float], scale: str) -> dict[str, float]:
@@ -48,17 +65,11 @@ def percentiles(values: Mapping[str, float], scale: str) -> dict[str, float]:
     return shares
 
 
-def file_name(scale: str) -> str:
-    return f"ho2002-{scale}.csv"
-
-
 def rounded(value: float) -> float:
     return float(f"{value:.{_DIGITS}g}")
 
 
 @cache
-def _shipped(scale: str) -> pd.DataFrame:
-    with (files("woodgrain.advice") / "atlases" / file_name(scale)).open("rb") as stream:
-        problems = pd.read_csv(stream, dtype=dict.fromkeys(_NAMES, str))
-    # Rounded again, since pandas may read a number one bit off, which would break a tie.
-    return problems.assign(**{name: problems[name].map(rounded) for name in FIGURES})
+def _shipped(name: str) -> pd.DataFrame:
+    with (files("woodgrain.advice") / "atlases" / name).open("rb") as stream:
+        return pd.read_csv(stream, dtype=dict.fromkeys(_NAMES, str))

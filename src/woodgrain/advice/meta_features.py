@@ -1,5 +1,6 @@
 """What the adviser sees of a problem: its size, three measures, the probes and the landmarks."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,19 +9,25 @@ from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.folds import draw_folds
 from woodgrain._base.seeds import generator
-from woodgrain.advice.landmarks import landmarks
+from woodgrain.advice.atlas import BOOSTER, FOREST, MODELS, method_name
 from woodgrain.advice.probes import DISCRIMINANTS, PROBES, Probes, probe_inputs
 from woodgrain.complexity.measuring import measure_problem
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.problem import Problem
-from woodgrain.evaluation.estimators import Estimator
+from woodgrain.evaluation.estimators import Estimator, bind
+from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.intervals import effective_rows
 from woodgrain.evaluation.loop import Prediction, cross_predict
-from woodgrain.evaluation.splits import Split, subsample
+from woodgrain.evaluation.scores import SCORES
+from woodgrain.evaluation.splits import Split, seeded, subsample
 from woodgrain.models.auto.blending import blend_weights
+from woodgrain.models.auto.members import MOST_CLASSES_TO_BOOST
 
 ROWS = 5000  # the atlas's meta-features come from samples of at most this size
 MEASURES = ("N1", "N2", "F1")  # each takes all classes at once, so many classes cost no more
+_LANDMARK_ROWS, _ENOUGH_TESTED = 3000, 900
+LIGHT_BOOSTER = f"{BOOSTER}:n_folds=1:pairs=False:directions=False:learning_rate=0.2:max_iter=60"
+_LIGHT = {FOREST: f"{FOREST}:n_estimators=16", BOOSTER: LIGHT_BOOSTER}
 
 MetaFeatures = dict[str, float]
 
@@ -34,14 +41,14 @@ class Probing(NamedTuple):
 def describe(problem: Problem, groups: Ints | None, seed: int, n_jobs: int | None) -> Probing:
     """All the meta-features. The measures and the probes are for classes only."""
     if problem.task == "classification":
-        found = probe_problem(problem, groups, seed, n_jobs)
+        found = _probes(problem, groups, seed, n_jobs)
     else:
         sizes = _sizes(problem, Encoder.learn(problem.columns, "none"))
         found = Probing(sizes, np.zeros(0), len(problem))
-    return found._replace(meta=found.meta | landmarks(problem, groups, seed, n_jobs))
+    return found._replace(meta=found.meta | _landmarks(problem, groups, seed, n_jobs))
 
 
-def probe_problem(problem: Problem, groups: Ints | None, seed: int, n_jobs: int | None) -> Probing:
+def _probes(problem: Problem, groups: Ints | None, seed: int, n_jobs: int | None) -> Probing:
     """`probe_blend` is the error of the probes' best mixture; `probe_quarter`, on 1/4 the rows."""
     encoder = Encoder.learn(problem.columns, "range")
     profile = measure_problem(
@@ -76,6 +83,44 @@ def probe_problem(problem: Problem, groups: Ints | None, seed: int, n_jobs: int 
     missed = np.bincount(y, whole["blend"]) / classes
     worth = effective_rows(1.0 * whole["blend"], None if groups is None else groups[tested])
     return Probing(meta, 1 - missed, worth)
+
+
+def thirds(
+    problem: Problem, groups: Ints | None, random: np.random.Generator, enough: int
+) -> list[tuple[Ints, Ints]]:
+    """The folds of a three-fold cross-validation, until `enough` rows have been tested."""
+    folds = draw_folds(problem.labels, groups, random, 3)
+    tested = np.cumsum([len(test) for _, test in folds])
+    return folds[: np.searchsorted(tested, enough) + 1]
+
+
+def _landmarks(
+    problem: Problem, groups: Ints | None, seed: int, n_jobs: int | None
+) -> dict[str, float]:
+    """The held-out squared error of each model's light version, as a share of a constant's.
+
+    For classes that is the Brier score, which a small forest's zeros do not spoil as they do the
+    log loss. A model that is not tried has NaN.
+    """
+    classes = len(problem.classes)
+    sample = problem.sample(max(_LANDMARK_ROWS, 2 * classes), seed)
+    if groups is not None:
+        groups = groups[np.searchsorted(problem.rows, sample.rows)]
+    random = generator(seed, "landmarks")
+    splits = seeded(thirds(sample, groups, random, _ENOUGH_TESTED), random)
+    estimators = [
+        bind(model, _LIGHT.get(model, method_name(model, problem.task)), sample)
+        for model in MODELS
+        if model != BOOSTER or classes <= MOST_CLASSES_TO_BOOST
+    ]
+    score, power = (SCORES["brier"], 1) if classes else (SCORES["rmse"], 2)
+    found = {f"landmark_{BOOSTER}": math.nan}
+    fits = cross_predict(estimators, splits, n_jobs=n_jobs, label="Trying small models")
+    for model, own in fits.items():
+        held = HeldOut.of(sample, own)
+        found[f"landmark_{model}"] = (score(held) / (score.baseline(held) or 1)) ** power
+    kinds = problem.columns.types
+    return found | {"categories": kinds.count("category") / len(kinds)}
 
 
 def _sizes(problem: Problem, encoder: Encoder) -> MetaFeatures:

@@ -1,13 +1,19 @@
 """The adviser's grounds, in plain words."""
 
 from woodgrain._base.words import percent
-from woodgrain.advice.candidates import LINEAR, TITLES, TREE, method_name
-from woodgrain.advice.choice import WORTH_MIXING, Choice
-from woodgrain.advice.forecast import EDGE, Forecast, as_angle
+from woodgrain.advice import forecaster
+from woodgrain.advice.atlas import BOOSTER, FOREST, LINEAR, TREE, method_name
+from woodgrain.advice.forecaster import EDGE, Forecast, as_angle
 from woodgrain.advice.meta_features import MetaFeatures
-from woodgrain.advice.meta_model import MOST_DOUBLINGS, doublings
 from woodgrain.advice.similarity import Similarity
 
+_TITLES = {
+    FOREST: "the oblique forest",
+    BOOSTER: "the boosted forest",
+    LINEAR: "logistic regression",
+    "linear": "ridge regression",
+    TREE: "a single tree",
+}
 _PROBES = {
     "probe_linear": "a linear discriminant",
     "probe_column_tree": "a tree of single-column cuts",
@@ -16,26 +22,22 @@ _PROBES = {
 
 
 def reasons(
-    meta: MetaFeatures, choice: Choice, forecast: Forecast | None, similarity: Similarity
+    meta: MetaFeatures, forecast: Forecast, alike: Similarity, task: str
 ) -> tuple[str, ...]:
-    """There is no `forecast` of errors for a numeric target."""
-    task = "classification" if forecast else "regression"
-    titles = {model: TITLES[method_name(model, task)] for model in choice.gaps}
-    loss = "log loss" if forecast else "RMSE"
-    found = [_unfamiliar(similarity), _choice(choice, titles, loss), _mixture(choice, loss)]
-    if forecast:
-        found += [_probes(meta), _shape(meta)]
-        found += [_baseline(meta, forecast) or _worth(forecast, choice.method), _beyond(meta)]
-        found += [_nearest(similarity, titles[choice.method])]
-    else:
+    titles = {model: _TITLES[method_name(model, task)] for model in forecast.losses}
+    loss = "RMSE" if task == "regression" else "log loss"
+    found = [_unfamiliar(alike), _choice(forecast, titles, loss), _mixture(forecast, loss)]
+    if task == "regression":
         found += [_landmarks(meta, titles)]
-    return tuple(reason for reason in found if reason)
+    else:
+        found += [_probes(meta), _shape(meta), _baseline(meta) or _worth(forecast), _beyond(meta)]
+    return tuple(filter(None, found))
 
 
-def _choice(choice: Choice, titles: dict[str, str], loss: str) -> str:
-    method, (_, *others) = titles[choice.method], choice.losses.items()
-    if choice.close:
-        close = " or ".join(titles[model] for model in choice.close)
+def _choice(forecast: Forecast, titles: dict[str, str], loss: str) -> str:
+    method, (_, *others) = titles[forecast.method], forecast.losses.items()
+    if forecast.close:
+        close = " or ".join(titles[model] for model in forecast.close)
         return (
             f"There are no firm grounds to prefer {method} to {close}: on tables like this it has "
             f"the lower {loss} by less than such a forecast usually misses."
@@ -44,12 +46,12 @@ def _choice(choice: Choice, titles: dict[str, str], loss: str) -> str:
     return f"On tables like this, {method} does best. The {loss} is about {behind}."
 
 
-def _mixture(choice: Choice, loss: str) -> str:
-    if choice.mixture_gain < WORTH_MIXING:
+def _mixture(forecast: Forecast, loss: str) -> str:
+    if forecast.mixture_gain < forecaster.WORTH_MIXING:
         return f"Mixing the models with auto is hardly worth its time: expect much the same {loss}."
     return (
         f"Mixing the models with auto is worth its time: it should lower the {loss} by about "
-        f"{choice.mixture_gain:.0%} more."
+        f"{forecast.mixture_gain:.0%} more."
     )
 
 
@@ -92,10 +94,10 @@ def _shape(meta: MetaFeatures) -> str:
     return f"{shape}. {meta['N1']:.0%} of the rows lie next to another class."
 
 
-def _worth(forecast: Forecast, method: str) -> str:
+def _worth(forecast: Forecast) -> str:
     errors = forecast.errors
-    rivals = [f"{TITLES[name]} ({percent(errors[name])} expected)" for name in (TREE, LINEAR)]
-    beaten = [forecast.forest_beats(method, name) for name in (TREE, LINEAR)]
+    rivals = [f"{_TITLES[name]} ({percent(errors[name])} expected)" for name in (TREE, LINEAR)]
+    beaten = [forecast.forest_beats(name) for name in (TREE, LINEAR)]
     if all(beaten):
         return f"A forest is worth it, over {rivals[0]} and over {rivals[1]}."
     if any(beaten):
@@ -104,8 +106,8 @@ def _worth(forecast: Forecast, method: str) -> str:
     return f"A forest is hardly worth it, over {rivals[0]} or over {rivals[1]}."
 
 
-def _baseline(meta: MetaFeatures, forecast: Forecast) -> str | None:
-    if forecast.has_signal:
+def _baseline(meta: MetaFeatures) -> str | None:
+    if forecaster.signal(meta) > 0.5:
         return None
     return (
         f"Always answering with the largest class gets {percent(meta['baseline'])} wrong, and no "
@@ -117,17 +119,9 @@ def _baseline(meta: MetaFeatures, forecast: Forecast) -> str | None:
 def _beyond(meta: MetaFeatures) -> str | None:
     if meta["rows"] == meta["examined"]:
         return None
-    if doublings(meta, meta["rows"]) <= MOST_DOUBLINGS:
+    if forecaster.doublings(meta) <= forecaster.MOST_DOUBLINGS:
         return f"The error is carried over from the sample to all {meta['rows']:,} rows."
     return (
         "The error is carried over from the sample to about six times its size, which is as far "
-        f"as the known problems go. All {meta['rows']:,} rows should do no worse."
-    )
-
-
-def _nearest(similarity: Similarity, title: str) -> str:
-    near = similarity.similar.iloc[0]
-    return (
-        f"The most similar known problem is {near.dataset}, where {title} gets "
-        f"{percent(near.error)} wrong."
+        f"as its learning curve is followed. All {meta['rows']:,} rows should do no worse."
     )

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from woodgrain.advice.candidates import BOOSTER, LINEAR, MODELS, method_name
-from woodgrain.advice.choice import landmark_gap
-from woodgrain.advice.forecast import as_angle
+from woodgrain.advice.atlas import BOOSTER, LINEAR, MODELS, method_name
+from woodgrain.advice.forecaster import as_angle, relative_landmark
 from woodgrain.advice.meta_features import MetaFeatures
 
 _SHOWN = 5
@@ -60,10 +59,10 @@ def similarity(meta: MetaFeatures, splits: pd.DataFrame, model: str, task: str) 
 
 def _places(meta: pd.DataFrame) -> pd.DataFrame:
     if not meta["classes"].any():
-        gaps = {model: landmark_gap(meta, model) for model in (BOOSTER, LINEAR)}
+        relative = {model: relative_landmark(meta, model) for model in (BOOSTER, LINEAR)}
         sizes = np.log(meta[["examined", "dimensions"]])
-        return sizes.assign(**gaps, left=meta[f"landmark_{BOOSTER}"])
+        return sizes.assign(**relative, left=meta[f"landmark_{BOOSTER}"])
     blend = as_angle(meta["probe_blend"])
-    gaps = as_angle(meta[["probe_column_tree", "probe_nearest", "probe_linear"]])
+    relative = as_angle(meta[["probe_column_tree", "probe_nearest", "probe_linear"]])
     parts = [np.log(meta[list(_SIZES)]), meta[["N2", "F1"]], as_angle(meta["N1"]), blend]
-    return pd.concat([*parts, gaps.sub(blend, axis=0)], axis=1)
+    return pd.concat([*parts, relative.sub(blend, axis=0)], axis=1)

@@ -12,7 +12,7 @@ from woodgrain.cli.command import as_command
 _PANELS = {
     "Understand a table": ("analyze", "advise", "measure", "hardness", "compare"),
     "Use a model": ("fit", "predict", "explain", "evaluate", "drift", "export"),
-    "Research": ("study", "consistency", "download", "atlas", "wide_atlas"),
+    "Research": ("study", "consistency", "download"),
     "Set up": ("warmup",),
 }
 

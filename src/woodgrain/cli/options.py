@@ -52,13 +52,6 @@ Scheduler = Annotated[
     str | None,
     Option("--scheduler", metavar="ADDRESS", help="Work on this dask.distributed cluster."),
 ]
-AtlasOut = Annotated[
-    Path, Option("--out", metavar="DIR", help="The package keeps its own in advice/atlases.")
-]
-AtlasStore = Annotated[
-    Path | None,
-    Option("--store", metavar="DIR", help="A study's folder, to keep and reuse results in."),
-]
 
 
 def _file_option(flag: str, metavar: str | None, text: str) -> Any:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.words import listed
-from woodgrain.advice.candidates import BOOSTER, FOREST, LINEAR, method_name
+from woodgrain.advice.atlas import BOOSTER, FOREST, LINEAR, method_name
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.evaluation.estimators import bind
 from woodgrain.evaluation.held_out import HeldOut

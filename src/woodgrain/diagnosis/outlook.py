@@ -10,7 +10,7 @@ import pandas as pd
 from woodgrain._base.arrays import Ints
 from woodgrain._base.seeds import generator
 from woodgrain._base.threads import spans
-from woodgrain.advice.candidates import BOOSTER, FOREST, MIXTURE
+from woodgrain.advice.atlas import BOOSTER, FOREST, MIXTURE
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.diagnosis.leaderboard import Leaderboard
 from woodgrain.evaluation.estimators import bind

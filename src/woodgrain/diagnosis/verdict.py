@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from woodgrain.advice.candidates import LINEAR
+from woodgrain.advice.atlas import LINEAR
 from woodgrain.advice.rules import LINEAR_ROUGH
 from woodgrain.diagnosis.complexity import Complexity
 from woodgrain.diagnosis.leaderboard import Leaderboard

@@ -1,1 +1,1 @@
-"""The study, the building of the atlases, the consistency lab and the downloader."""
+"""The study, the consistency lab and the downloader."""

@@ -2,7 +2,7 @@
 
 import shlex
 
-from woodgrain.advice.candidates import BOOSTER
+from woodgrain.advice.atlas import BOOSTER
 from woodgrain.diagnosis.results import AnalysisResult
 from woodgrain.report import advice
 

@@ -1,9 +1,12 @@
-"""The study behind the model atlas: the three models and their mixture, on whole tables.
+"""Rebuild the model atlas: the three models and their mixture, on whole tables.
+
+    python scripts/model_atlas.py FOLDER... --numeric FOLDER --out src/woodgrain/advice/atlases
 
 Each row is one split of a table. The adviser sees only the rows that the models learn from, so it
 shares none of their luck on the rows that they are tested on.
 """
 
+import argparse
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,20 +20,18 @@ from woodgrain._base.arrays import Array
 from woodgrain._base.errors import InputError
 from woodgrain._base.seeds import generator
 from woodgrain._base.words import counted
-from woodgrain.advice.candidates import MIXTURE, MODELS, method_name
-from woodgrain.advice.landmarks import thirds
-from woodgrain.advice.meta_features import ROWS, describe
-from woodgrain.advice.wide_atlas import MODEL_ATLAS_FILE
+from woodgrain.advice.atlas import MIXTURE, MODELS, method_name
+from woodgrain.advice.meta_features import ROWS, describe, thirds
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.problem import Problem
 from woodgrain.evaluation.estimators import bind
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.splits import Split
 from woodgrain.models.auto.forest import AutoForest, AutoForestClassifier, AutoForestRegressor
-from woodgrain.research.atlases.wide import families_of
 from woodgrain.research.study.collection import Case, collect
 from woodgrain.research.study.design import design_of
 from woodgrain.research.study.jobs import FAILURE, Runner, solve_all
+from woodgrain.research.study.runners import runner_for
 from woodgrain.research.study.store import Record, Store, make_folder, write_frame
 
 _MOST_ROWS, _ENOUGH_TESTED = 9000, 300
@@ -87,7 +88,7 @@ def build_model_atlas(
         for dataset in collect(folder, design, task=task).datasets
     ]
     label = f"Trying the models on {counted(len(cases), 'table')}"
-    families, rows = families_of([*folders, *numeric]), []
+    families, rows = _families([*folders, *numeric]), []
     solved = solve_all(label, cases, [ModelStep()], Store(store), runner)
     for case, (record,) in zip(cases, solved, strict=True):
         name = case.dataset.name
@@ -96,8 +97,8 @@ def build_model_atlas(
         rows += [
             {"family": families.get(name, name), "dataset": name, **r} for r in record["splits"]
         ]
-    write_frame(out / MODEL_ATLAS_FILE, pd.DataFrame(rows).round(5))
-    return out / MODEL_ATLAS_FILE
+    write_frame(out / "models.csv", pd.DataFrame(rows).round(5))
+    return out / "models.csv"
 
 
 def _answers(auto: Any, X_train: Any, X_test: Any) -> list[tuple[Array | None, Array]]:
@@ -115,3 +116,31 @@ def _scores(truth: Array, classes: Array | None, answers: Array) -> tuple[float,
         return float(np.sqrt(np.mean((answers - truth) ** 2)) / truth.std()), math.nan
     right = np.maximum((answers * (truth[:, None] == classes)).sum(axis=1), _LEAST_PROBABILITY)
     return float(-np.log(right).mean()), float(np.mean(classes[answers.argmax(axis=1)] != truth))
+
+
+def _families(folders: Sequence[Path]) -> dict[str, str]:
+    """From the `name` and `family` columns of each index.csv. Other tables stand alone."""
+    families: dict[str, str] = {}
+    for index in (folder / "index.csv" for folder in folders):
+        listed = pd.read_csv(index, dtype=str) if index.exists() else pd.DataFrame()
+        if {"name", "family"} <= set(listed):
+            families.update(zip(listed["name"], listed["family"], strict=True))
+    return families
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="+", help="of tables with classes")
+    parser.add_argument("--numeric", type=Path, action="append", default=[])
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--store", type=Path, help="a study's folder, to keep and reuse results in")
+    parser.add_argument("--scheduler", help="the address of a dask.distributed cluster")
+    parser.add_argument("--jobs", type=int, default=-1)
+    options = parser.parse_args()
+    with runner_for(options.scheduler, options.jobs) as runner:
+        tables = options.folders, options.numeric
+        print("Wrote", build_model_atlas(*tables, options.out, options.store, runner))
+
+
+if __name__ == "__main__":
+    main()

@@ -4,14 +4,13 @@ import math
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
+from scripts.ho_atlas import as_shipped, build_atlas
 from tests.research.study.tables import blobs, write
+from woodgrain import InputError
 from woodgrain.advice.atlas import atlas, every_problem, percentiles
-from woodgrain.cli.app import app
 from woodgrain.complexity.catalogue import SETS
 from woodgrain.data.encoder import SCALES
-from woodgrain.research.atlases.ho import as_shipped
 from woodgrain.research.study import paper
 from woodgrain.research.study import study as studies
 
@@ -35,7 +34,7 @@ def test_the_unscaled_atlas_is_near_the_papers_table_1():
 
 @pytest.mark.parametrize("scale", SCALES)
 def test_the_atlas_is_what_the_preset_computes_today(public_data, scale):
-    """If this fails, a result has changed: rebuild the atlas with `woodgrain atlas`."""
+    """If this fails, a result has changed: rebuild the atlas with scripts/ho_atlas.py."""
     tables = {name: public_data / "uci14" / f"{name}.csv" for name in ("car", "pima")}
     fresh = as_shipped(studies.study(tables, preset="ho2002", scale=scale).problems)
     shipped = every_problem(scale).query("dataset in @tables")
@@ -54,6 +53,6 @@ def test_a_percentile_is_the_share_of_the_atlas_below():
 
 def test_the_atlas_is_built_from_the_papers_tables_alone(tmp_path):
     folder = write(tmp_path / "in", mine=blobs(0))
-    result = CliRunner().invoke(app, ["atlas", str(folder), "--out", str(tmp_path / "out")])
-    assert result.exit_code == 2 and "14 data sets" in result.stderr
+    with pytest.raises(InputError, match="14 data sets"):
+        build_atlas(folder, "range", tmp_path / "out", None, runner=None)
     assert not (tmp_path / "out").exists()
