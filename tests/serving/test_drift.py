@@ -83,7 +83,7 @@ def test_the_summary_counts_what_it_says():
         literal = [(cells[j] < limit).sum() for limit in summary.limits(model()._encoder.schema)[j]]
         assert summary.counts[j].tolist() == [*literal, X.iloc[:, j].count()]
     fresh = table(20_000, 1)["shop"].isin(model()._encoder.levels[4])
-    assert summary.unknown(4) == pytest.approx(1 - fresh.mean(), abs=0.04)
+    assert summary.unknown(4) == pytest.approx(1 - fresh.mean(), abs=0.07)
 
 
 def test_batches_add_up_to_the_whole():

@@ -275,6 +275,12 @@ class _Column:
             findings += self._of_rare_level(rare.index[0], rare.iloc[0], known)
         rest = [layout.OFF_THE_EDGES.start, layout.FROM_LAST_EDGE.start]
         expected = self.summary.unknown(self.j) * self.old_rows[-1]
+        if not self.summary.design.group_size and self.both.design.group_size >= 1.5:
+            # The summary took its rows as unrelated, and any level this small may be one group's.
+            small = 2 * self.effects[0][layout.FROM_LAST_EDGE]
+            counts = self.old[layout.AT][np.unique(self.edges[:-1], return_index=True)[1]]
+            lesser_levels = self.old[rest].sum() * (counts.min() < 2 * small[0])
+            expected = max(expected, lesser_levels + counts[counts <= small].sum())
         if self.new[rest[1]] / self.new_rows[-1] > expected / self.old_rows[-1]:
             # Good's estimate varies up to about twice as much as a count does.
             doubt = 2 if expected else 1
