@@ -6,14 +6,13 @@ A clean table is a random sample of 3,000 rows, without repeated rows, in random
 runs every check on such samples, drawn with `--seeds` seeds. `planted` runs one kind's check on
 each fault of `faults.py`. `whole` lists the warnings on each table as it is, and times the checks.
 
-The findings' small booster stands in for the analysis's best model. Each result is kept in DIR, so
+The findings' light model stands in for the analysis's best model. Each result is kept in DIR, so
 a stopped run goes on.
 """
 
 import argparse
 import json
 import time
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -23,8 +22,7 @@ import pandas as pd
 from benchmarks.faults import FAULTS
 from benchmarks.tables import read_index, read_whole
 from woodgrain.data.problem import as_problem
-from woodgrain.diagnosis.findings import Context, find_all
-from woodgrain.evaluation.held_out import HeldOut
+from woodgrain.diagnosis.findings import Context, find_all, labels, segment
 from woodgrain.evaluation.scores import ROW_LOSSES, choose_positive, choose_score
 from woodgrain.evaluation.segments import weak_segments
 
@@ -43,26 +41,28 @@ def clean_sample(X, y, seed, rows=ROWS):
     return X.iloc[kept].reset_index(drop=True), y
 
 
-def context_of(X, y, predict=True):
+def context_of(X, y):
     table = as_problem(X, y, task="regression" if y.dtype.kind == "f" else "classification")
     score = choose_score(None, table.task, table.counts)
-    positive = choose_positive(None, table.classes, table.counts)
-    none = HeldOut(*[np.zeros(0, int)] * 3, None, np.zeros(0), len(table.classes), positive)
-    context = Context(table, table, none, score, pd.DataFrame(), X.index)
-    if not predict:
-        return context
-    sample, held = context.sample, context.shuffled
-    segments = weak_segments(sample.columns, ROW_LOSSES[score.row_loss](held))
-    return replace(context, problem=sample, held=held, segments=segments)
+    return Context(table, score, choose_positive(None, table.classes, table.counts), X.index)
+
+
+def findings_of(kind, context):
+    if kind == "labels":
+        return labels.find(context, context.sample, context.shuffled)
+    if kind == "segment":
+        losses = ROW_LOSSES[context.score.row_loss](context.shuffled)
+        return segment.find(weak_segments(context.sample.columns, losses), context.score)
+    return import_module(f"woodgrain.diagnosis.findings.{kind}").find(context)
 
 
 def is_found(kind, planted):
-    context = context_of(planted.X, planted.y, predict=kind in ("segment", "labels"))
+    context = context_of(planted.X, planted.y)
     return any(
         (finding.severity == "warning" or kind not in NEED_A_WARNING)
         and (planted.column is None or planted.column in finding.columns)
         and (planted.rows is None or np.isin(finding.rows[:10], planted.rows).mean() >= 0.5)
-        for finding in import_module(f"woodgrain.diagnosis.findings.{kind}").find(context)
+        for finding in findings_of(kind, context)
     )
 
 

@@ -41,7 +41,7 @@ def labels(X, y, options):
     for form in ("at random", "keeping the shares"):
         for share in (0.03, 0.1):
             given = noisy(y, form, share, random)
-            context = context_of(X, given, predict=False)
+            context = context_of(X, given)
             table = context.table
             proba = context.refit(table, draw_folds(table.labels, None, random)).proba
             ranks = {"woodgrain": suspect_labels(table.labels, proba)[0]}

@@ -26,7 +26,7 @@ def table(numeric=False, rows=900, noise=1.0):
 
 
 def found(kind, X, y, **given):
-    return list(kind.find(replace(context_of(X, y, predict=False), **given)))
+    return list(kind.find(replace(context_of(X, y), **given)))
 
 
 @TASKS
@@ -55,7 +55,7 @@ def test_warnings_come_first_and_are_the_same_on_any_threads():
 
 @TASKS
 def test_what_a_column_explains_is_its_leave_one_out_r2(numeric):
-    sample = context_of(*table(numeric, rows=60), predict=False).table
+    sample = context_of(*table(numeric, rows=60)).table
     bins, weights = np.arange(60) % 4, 1 / sample.counts[sample.labels]
     Y = pd.Series(sample.y).rank().to_numpy()[:, None] if numeric else np.eye(2)[sample.y]
     mates = (bins[:, None] == bins) & ~np.eye(60, dtype=bool)
@@ -188,7 +188,7 @@ def test_tiny_and_awkward_tables_pass(rows, numeric):
     X, y = table(numeric, rows=rows)
     y = y if numeric else np.minimum(np.arange(rows) % 40, 2)
     X = X.assign(empty=np.nan, same=1, told=y, text=[f"t{i // 2}" for i in range(rows)])
-    context = context_of(X, y, predict=False)
+    context = context_of(X, y)
     kinds = {
         f.kind for kind in (leak, duplicates, group, time, outlier) for f in kind.find(context)
     }

@@ -26,8 +26,8 @@ from woodgrain.models.auto.members import MOST_CLASSES_TO_BOOST
 ROWS = 5000  # the atlas's meta-features come from samples of at most this size
 MEASURES = ("N1", "N2", "F1")  # each takes all classes at once, so many classes cost no more
 _LANDMARK_ROWS, _ENOUGH_TESTED = 3000, 900
-LIGHT_BOOSTER = f"{BOOSTER}:n_folds=1:pairs=False:directions=False:learning_rate=0.2:max_iter=60"
-_LIGHT = {FOREST: f"{FOREST}:n_estimators=16", BOOSTER: LIGHT_BOOSTER}
+_BOOSTER = f"{BOOSTER}:n_folds=1:pairs=False:directions=False:learning_rate=0.2:max_iter=60"
+LIGHT = {FOREST: f"{FOREST}:n_estimators=16", BOOSTER: _BOOSTER}
 
 MetaFeatures = dict[str, float]
 
@@ -109,7 +109,7 @@ def _landmarks(
     random = generator(seed, "landmarks")
     splits = seeded(thirds(sample, groups, random, _ENOUGH_TESTED), random)
     estimators = [
-        bind(model, _LIGHT.get(model, method_name(model, problem.task)), sample)
+        bind(model, LIGHT.get(model, method_name(model, problem.task)), sample)
         for model in MODELS
         if model != BOOSTER or classes <= MOST_CLASSES_TO_BOOST
     ]

@@ -13,10 +13,10 @@ from woodgrain._base.seeds import Seed
 from woodgrain._base.words import counted
 from woodgrain.data.copies import conflict_note, copy_notes
 from woodgrain.data.encoder import SCALES, Encoder
-from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.ceiling import ceiling, conflicts
 from woodgrain.diagnosis.complexity import MEASURED_ROWS, Complexity, complexity
 from woodgrain.diagnosis.experiment import Experiment
+from woodgrain.diagnosis.findings.leak import leaking_columns
 from woodgrain.diagnosis.importances import MOST_COLUMNS, permutation_importances
 from woodgrain.diagnosis.modelling import MOST_CELLS, MOST_ROWS, Modelling
 from woodgrain.diagnosis.outlook import outlook
@@ -25,7 +25,6 @@ from woodgrain.diagnosis.verdict import make_verdict
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.splits import lone_class_notes
-from woodgrain.reading.leaks import leaking_columns
 
 _FEW_IN_A_CLASS = 20
 
@@ -131,7 +130,7 @@ def analyze(
         conflicts=conflicting,
         importances=importances,
         **vars(parts),
-        leaking_columns=_leaking_columns(problem),
+        leaking_columns=leaking_columns(findings),
         rows=len(problem),
         given_rows=len(models.samples.table),
         kept_together=None if experiment.groups is None else int(experiment.groups.max()) + 1,
@@ -145,13 +144,6 @@ def analyze(
 def _error(held: HeldOut) -> float:
     """Of the likeliest class, whatever the answers for the headline score are."""
     return SCORES["error"](replace(held, predicted=held.probabilities.argmax(axis=1)))
-
-
-def _leaking_columns(problem: Problem) -> tuple[str, ...]:
-    if problem.task == "regression":
-        return ()
-    cells = {name: column.values for name, column in problem.columns.to_frame().items()}
-    return tuple(leaking_columns(cells, problem.labels))
 
 
 def _notes_of_parts(models: Modelling, parts: Complexity) -> list[str]:

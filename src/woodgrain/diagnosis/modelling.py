@@ -13,7 +13,7 @@ from woodgrain.complexity.suspects import suspect_targets, usual_errors, worst_f
 from woodgrain.data.grouping import as_groups, as_time
 from woodgrain.data.problem import as_problem
 from woodgrain.diagnosis.experiment import Experiment
-from woodgrain.diagnosis.findings import Context, Finding, find_all
+from woodgrain.diagnosis.findings import Context, Finding, find_all, labels, segment
 from woodgrain.diagnosis.leaderboard import Leaderboard, leaderboard
 from woodgrain.diagnosis.outlook import LearningCurve, learning_curve
 from woodgrain.diagnosis.samples import Samples
@@ -79,18 +79,14 @@ class Modelling:
 
     @cached_property
     def findings(self) -> list[Finding]:
+        experiment, samples = self.experiment, self.samples
+        score, order = experiment.score, (samples.groups, samples.time)
+        # With a seed of its own, so that the user's cannot change a warning.
         context = Context(
-            table=self.samples.table,
-            problem=self.experiment.problem,
-            held=self.board.best,
-            score=self.experiment.score,
-            segments=self.evaluation.segments,
-            names=self.names,
-            groups=self.samples.groups,
-            time=self.samples.time,
-            n_jobs=self.experiment.n_jobs,
+            samples.table, score, experiment.positive, self.names, *order, 0, experiment.n_jobs
         )
-        return list(find_all(context))
+        doubted = labels.find(context, experiment.problem, self.board.best)
+        return list(find_all(context, [*doubted, *segment.find(self.evaluation.segments, score)]))
 
     @cached_property
     def suspects(self) -> pd.DataFrame:

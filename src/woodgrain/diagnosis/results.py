@@ -49,7 +49,7 @@ class AnalysisResult(Result):
         rule*: what the paper's rules expect from the measures, and whether the comparison agrees.
         hard_pairs*: the hardest few class pairs, hardest first.
         hard_rows: up to ten rows whose target may be wrong, with some columns of `hardness`.
-        leaking_columns*: the columns that alone tell every row's class.
+        leaking_columns: those of the leak finding, if it tells the target all but perfectly.
         rows, given_rows: the rows that the leaderboard used, and those in the table.
         kept_together: how many `groups` were each kept in one fold; None without them.
         by_time: whether each test was on rows later than those learnt from.

@@ -21,7 +21,6 @@ from woodgrain.reading.column_types import ColumnTyper
 from woodgrain.reading.formats.base import ReadOptions
 from woodgrain.reading.formats.opening import naming, open_table
 from woodgrain.reading.labels import TASKS
-from woodgrain.reading.leaks import leak_notes
 from woodgrain.reading.names import Column, find_column, find_columns
 from woodgrain.reading.notation import Notation
 from woodgrain.reading.reader import TableReader, ends_in_totals
@@ -186,7 +185,7 @@ def _table(
         for column in cells:
             cells[column] = cells[column].filter(kept)
     index = pd.RangeIndex(len(places)) if places[-1] == len(places) - 1 else pd.Index(places)
-    y, classes = checked_target(labels, target, task, notes)
+    y = checked_target(labels, target, task, notes)
 
     typer = ColumnTyper(source, rows, asked.categorical, asked.use)
     groups = time = None
@@ -209,7 +208,7 @@ def _table(
             columns[column] = values
     if not columns:
         raise InputError(" ".join(["No column is left to learn from.", *typer.notes()]))
-    notes += typer.notes() + ([] if classes is None else leak_notes(columns, classes))
+    notes += typer.notes()
     X = pd.DataFrame(columns, index, copy=len(columns) > 100)  # pandas is slow with many blocks
     y.index = index
     weights = None

@@ -100,8 +100,8 @@ def read_target(
 
 def checked_target(
     target: Floats | pd.Categorical, name: str, task: str | None, notes: list[str]
-) -> tuple[pd.Series, Ints | None]:
-    """A complete target, as the type that suits it, and the rows' classes if it has any."""
+) -> pd.Series:
+    """A complete target, as the type that suits it."""
     if isinstance(target, pd.Categorical):
         classes, codes = target.categories, target.codes
     else:
@@ -116,7 +116,7 @@ def checked_target(
                 notes.append(
                     f"In {name!r}, {mark} may mean no target. If so, give --missing={mark}."
                 )
-            return pd.Series(target, name=name), None
+            return pd.Series(target, name=name)
         codes, classes = pd.factorize(target, sort=True)
     counts = pd.Series(np.bincount(codes, minlength=len(classes)), classes).loc[lambda c: c > 0]
     if task == "classification" or isinstance(target, pd.Categorical):
@@ -133,7 +133,7 @@ def checked_target(
             f"few for reliable figures: {listed(tiny.index)}."
         )
     coded = isinstance(target, pd.Categorical) and classes.dtype.kind in "if"
-    return pd.Series(target if coded else classes.take(codes), name=name), codes
+    return pd.Series(target if coded else classes.take(codes), name=name)
 
 
 def _whole_if_exact(numbers: Floats) -> Array:

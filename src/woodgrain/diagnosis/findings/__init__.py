@@ -1,19 +1,48 @@
 """What is wrong with a table: one module for each kind of finding, each with a `find` function."""
 
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from types import ModuleType
+
+import pandas as pd
+
 from woodgrain._base.progress import listening, tracked
-from woodgrain.diagnosis.findings import duplicates, group, labels, leak, outlier, segment, time
+from woodgrain.data.problem import Problem
+from woodgrain.diagnosis.findings import duplicates, group, leak, outlier, time
 from woodgrain.diagnosis.findings.context import Context
 from woodgrain.diagnosis.findings.finding import Finding
+from woodgrain.evaluation.scores import Score
 
-__all__ = ["Context", "Finding", "find_all"]
+__all__ = ["Context", "Finding", "check_data", "find_all"]
 
-_GRAVEST_FIRST = (leak, duplicates, group, time, outlier, labels, segment)
+_GRAVEST_FIRST = (leak, duplicates, group, time, outlier)
 
 
-def find_all(context: Context) -> tuple[Finding, ...]:
-    """The warnings and then the notes, each with the gravest kind first."""
+def find_all(context: Context, others: Iterable[Finding] = ()) -> tuple[Finding, ...]:
+    """Every check of the table, and then `others`, which come from a model's predictions."""
+    return _warnings_first([*_run(_GRAVEST_FIRST, context), *others])
+
+
+def check_data(
+    problem: Problem, score: Score, positive: int, seed: int, n_jobs: int | None
+) -> tuple[Finding, ...]:
+    """The checks that `fit` runs: for leaks, copies and repeated entities.
+
+    Their refits keep to a bounded sample. A model file holds the findings, so they name no rows.
+    """
+    names = pd.RangeIndex(problem.given)
+    context = Context(problem, score, positive, names, seed=seed, n_jobs=n_jobs)
+    found = _run((leak, duplicates, group), context)
+    return _warnings_first(replace(one, rows=()) for one in found)
+
+
+def _run(kinds: Sequence[ModuleType], context: Context) -> list[Finding]:
     found: list[Finding] = []
-    for kind in tracked("Checking the data", _GRAVEST_FIRST, len(_GRAVEST_FIRST)):
+    for kind in tracked("Checking the data", kinds, len(kinds)):
         with listening():
             found += kind.find(context)
+    return found
+
+
+def _warnings_first(found: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(found, key=lambda finding: finding.severity != "warning"))

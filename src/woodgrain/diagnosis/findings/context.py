@@ -11,13 +11,15 @@ import pandas as pd
 from woodgrain._base.arrays import Ints
 from woodgrain._base.folds import draw_folds
 from woodgrain._base.seeds import generator
+from woodgrain.advice.atlas import BOOSTER, FOREST
+from woodgrain.advice.meta_features import LIGHT
 from woodgrain.data.problem import Problem
-from woodgrain.diagnosis.findings.small_booster import SmallBooster
-from woodgrain.evaluation.estimators import Estimator
+from woodgrain.evaluation.estimators import bind
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.loop import balanced_answers, cross_predict
 from woodgrain.evaluation.scores import Score
 from woodgrain.evaluation.splits import seeded
+from woodgrain.models.auto.members import MOST_CLASSES_TO_BOOST
 
 FOLDS = 3
 REFIT_ROWS = 9000
@@ -28,30 +30,25 @@ _SELDOM_SEEN = 0.05  # of the tested rows
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """A table and the analysis's predictions for it.
-
-    A warning is drawn from `table` alone, with a seed of its own, so neither the user's seed nor
-    the choice of model can change it.
-    """
+    """A table to check. No model of the user's has a part in it, so none can change a warning."""
 
     table: Problem  # every row, in the order given
-    problem: Problem  # the sample of them that was cross-validated
-    held: HeldOut  # the best model's predictions for `problem`
     score: Score  # the headline score, in which evidence is quoted
-    segments: pd.DataFrame  # the evaluation's
+    positive: int
     names: pd.Index  # of the input's rows
     groups: Ints | None = None  # for each row of `table`, if the user gave them
     time: Ints | None = None  # likewise
+    seed: int = 0
     n_jobs: int | None = None
 
     @cached_property
     def sample(self) -> Problem:
         """The rows that are refitted, unless a finding needs whole groups."""
-        return self.table.sample(max(REFIT_ROWS, 2 * len(self.table.classes)), 0)
+        return self.table.sample(max(REFIT_ROWS, 2 * len(self.table.classes)), self.seed)
 
     @cached_property
     def shuffled(self) -> HeldOut:
-        """The small booster's predictions for `sample`."""
+        """The light model's predictions for `sample`."""
         return self.cross_validate(self.sample)
 
     def groups_of(self, part: Problem) -> Ints | None:
@@ -66,7 +63,7 @@ class Context:
         time = self.time[np.searchsorted(self.table.rows, part.rows)]
         if not np.ptp(time):
             return True
-        folds = draw_folds(part.labels, None, generator(0, "findings"), time=time)
+        folds = draw_folds(part.labels, None, generator(self.seed, "findings"), time=time)
         seen = np.concatenate([np.isin(groups[test], groups[train]) for train, test in folds])
         return bool(seen.mean() < _SELDOM_SEEN)
 
@@ -75,15 +72,18 @@ class Context:
         kept = self.groups_of(part) if groups is None else groups
         if kept is not None:
             kept = pd.factorize(kept)[0] if np.ptp(kept) else None
-        return self.refit(part, draw_folds(part.labels, kept, generator(0, "findings"), FOLDS))
+        return self.refit(
+            part, draw_folds(part.labels, kept, generator(self.seed, "findings"), FOLDS)
+        )
 
     def refit(self, part: Problem, pairs: Iterable[tuple[Ints, Ints]]) -> HeldOut:
-        """The small booster's predictions for the test rows of each pair, in the order of rows."""
-        classes = np.arange(len(part.classes)) if part.values is None else None
-        booster = Estimator("booster", SmallBooster(part.task), part.columns, part.y, classes)
-        splits = seeded(pairs, generator(0, "findings"))
-        (fits,) = cross_predict([booster], splits, n_jobs=self.n_jobs).values()
-        held = HeldOut.of(part, fits, self.held.positive)
+        """The light model's predictions for the test rows of each pair, in the order of rows."""
+        method = BOOSTER if len(part.classes) <= MOST_CLASSES_TO_BOOST else FOREST
+        splits = seeded(pairs, generator(self.seed, "findings"))
+        (fits,) = cross_predict(
+            [bind(method, LIGHT[method], part)], splits, n_jobs=self.n_jobs
+        ).values()
+        held = HeldOut.of(part, fits, self.positive)
         if self.score.name == "balanced_error":
             held = replace(held, predicted=balanced_answers(held.probabilities, part.shares))
         return held.take(np.argsort(held.rows))
@@ -92,7 +92,7 @@ class Context:
         """The positions of a sample of the table's rows that takes all of a group or none."""
         if len(groups) <= REFIT_ROWS:
             return np.arange(len(groups))
-        random, sizes = generator(0, "findings"), np.bincount(groups)
+        random, sizes = generator(self.seed, "findings"), np.bincount(groups)
         # Large groups are thinned, so that the sample holds many.
         most = max(REFIT_ROWS // len(sizes), 30)
         rows = np.flatnonzero(random.random(len(groups)) * sizes[groups] < most)

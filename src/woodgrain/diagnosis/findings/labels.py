@@ -7,16 +7,18 @@ import numpy as np
 from woodgrain._base.arrays import Ints
 from woodgrain._base.words import counted, percent
 from woodgrain.complexity.suspects import worst_first
+from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.findings.context import Context
 from woodgrain.diagnosis.findings.finding import Finding
+from woodgrain.evaluation.held_out import HeldOut
 
 # Any table has a few rows that a model is sure and wrong about.
 _FEWEST, _NOTABLE = 3, 0.003
 _ONE_SIDED = 0.8
 
 
-def find(context: Context) -> Iterator[Finding]:
-    held = context.held
+def find(context: Context, problem: Problem, held: HeldOut) -> Iterator[Finding]:
+    """`held` has the best model's predictions for `problem`, a sample of the table."""
     held = held.take(np.unique(held.rows, return_index=True)[1])  # if rows were tested twice
     worst = worst_first(held.y, held.probabilities if held.classes else held.predicted)
     if (count := len(worst)) < max(_FEWEST, _NOTABLE * len(held)):
@@ -24,7 +26,7 @@ def find(context: Context) -> Iterator[Finding]:
     if held.classes:
         what, why = (
             "label",
-            _commonest_swap(context, held.y[worst], held.probabilities[worst].argmax(axis=1)),
+            _commonest_swap(problem, held, held.y[worst], held.probabilities[worst].argmax(axis=1)),
         )
     else:
         what, why = "target", "Each is missed by many times the usual error of rows like it."
@@ -38,14 +40,14 @@ def find(context: Context) -> Iterator[Finding]:
         "Check the first of them against their source, and change none unseen: an unusual row "
         "looks the same. The hardness command ranks every row by a forest, for a second opinion."
     )
-    rows = context.named(context.problem, held.rows[worst])
+    rows = context.named(problem, held.rows[worst])
     yield Finding("labels", "note", (), message, action, {"suspects": count}, rows)
 
 
-def _commonest_swap(context: Context, given: Ints, likelier: Ints) -> str:
+def _commonest_swap(problem: Problem, held: HeldOut, given: Ints, likelier: Ints) -> str:
     swaps, counts = np.unique(np.column_stack([given, likelier]), axis=0, return_counts=True)
-    label, other = map(str, context.problem.classes[swaps[counts.argmax()]])
+    label, other = map(str, problem.classes[swaps[counts.argmax()]])
     words = f"Of these, {counts.max():,} are labelled {label!r} but lie among rows of {other!r}."
-    if context.held.recalls[swaps[counts.argmax(), 0]] < 0.5:
+    if held.recalls[swaps[counts.argmax(), 0]] < 0.5:
         words += f" The model misses most of {label!r}, so many may be true, surprising cases."
     return words

@@ -5,7 +5,7 @@ near it, so each strong column is put to a refit without it. A few forms need no
 honest measurements do not take them: a copy, bands of the target, and gaps that follow it closely.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -61,9 +61,9 @@ def find(context: Context) -> Iterator[Finding]:
         for s in suspects
         if s.derived or s.by_gaps or (s.coarse and s.explained >= _TOO_STRONG_FOR_CLASSES)
     ]
-    trials = [alike] * (1 < len(alike) <= _MOST_TRIED) + [
-        [suspect] for suspect in suspects[:_MOST_TRIED]
-    ]
+    if len(alike) > _MOST_TRIED:
+        alike = [suspect for suspect in alike if suspect.explained >= _PERFECT]
+    trials = [alike] * (len(alike) > 1) + [[suspect] for suspect in suspects[:_MOST_TRIED]]
     notes = []
     for found in filter(None, (_tried(context, trial) for trial in trials)):
         if found.severity == "warning":
@@ -74,6 +74,12 @@ def find(context: Context) -> Iterator[Finding]:
     if not notes and 1 < len(copies := _near_copies(sample, suspects)) <= _MOST_TRIED + 1:
         notes += filter(None, [_tried(context, copies, severity="note")])
     yield from notes[:1]
+
+
+def leaking_columns(findings: Iterable[Finding]) -> tuple[str, ...]:
+    """The columns that alone tell the target all but perfectly."""
+    leaks = (one for one in findings if one.evidence.get("explained_alone", 0) >= _PERFECT)
+    return tuple(column for leak in leaks for column in leak.columns)
 
 
 def _near_copies(sample: Problem, suspects: list[Suspect]) -> list[Suspect]:
@@ -142,7 +148,7 @@ def _screen(sample: Problem, j: int) -> Suspect | None:
     most = max(min(_BINS, len(sample) // 8), 2 * len(sample.classes))
     bins = _bins(cells, sample.columns.levels[j] is not None, weights, most)
     gaps = np.isnan(cells)
-    explained = _explained(sample, bins, weights)
+    explained = 1.0 if _tells_every_class(sample, j) else _explained(sample, bins, weights)
     by_gaps = _explained(sample, 1 * gaps, weights) if gaps.any() else 0.0
     of = "the target's variance" + ", with classes counted equally" * (sample.values is None)
     if by_gaps >= max(_STRONG_GAPS, 0.9 * explained):
@@ -159,6 +165,22 @@ def _screen(sample: Problem, j: int) -> Suspect | None:
         derived = explained >= _PERFECT or in_band >= _IN_BAND
         return Suspect(j, explained, how, coarse, derived=derived)
     return _one_class(sample, j, explained) if sample.values is None else None
+
+
+def _tells_every_class(sample: Problem, j: int) -> bool:
+    """Whether each value has one class and, among numbers, each class has one stretch.
+
+    Bins would blur such a column where it has many levels, or where a class ends inside a bin.
+    """
+    values, levels = np.fmin(sample.columns.values[:, j], np.inf), sample.columns.levels[j]
+    if not sample.classes.size or (levels and 3 * len(np.unique(values)) > len(values)):
+        return False
+    order = np.argsort(values)
+    values, labels = values[order], sample.labels[order]
+    changes = labels[1:] != labels[:-1]
+    if (changes & (values[1:] == values[:-1])).any():
+        return False
+    return bool(levels or changes.sum() < len(sample.classes))
 
 
 def _in_band(y: Floats, bins: Ints) -> float:

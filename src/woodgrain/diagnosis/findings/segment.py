@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from woodgrain.diagnosis.findings.context import Context
+import pandas as pd
+
 from woodgrain.diagnosis.findings.finding import Finding
-from woodgrain.evaluation.scores import SCORES
+from woodgrain.evaluation.scores import SCORES, Score
 
 _WORSE = 1.5  # times the loss elsewhere
 _MOST = 2
 
 
-def find(context: Context) -> Iterator[Finding]:
-    segments, loss = context.segments, SCORES[context.score.row_loss]
+def find(segments: pd.DataFrame, score: Score) -> Iterator[Finding]:
+    loss = SCORES[score.row_loss]
     weak = [
         (segment, columns)
         for segment, columns in zip(

@@ -98,7 +98,7 @@ def trust(analysis: AnalysisResult) -> Answer:
         return Answer(question, "Not yet.", f"The scores may mislead, because of: {warnings}.")
     if analysis.leaking_columns:
         detail = (
-            f"{listed(analysis.leaking_columns)} alone tells every row's class. If it would not be "
+            f"{listed(analysis.leaking_columns)} alone tells the target. If it would not be "
             "known when a prediction is needed, drop it and analyse again."
         )
         return Answer(question, "It may be too good to be true.", detail)
