@@ -26,7 +26,7 @@ class Design:
     group_size: float = 0.0  # that of a random row's group, or 0 if groups are not known
     copies: float = 1.0  # how many rows equal a random row, with that row
     chance_copies: float = 0.0  # how many others would, if the columns were independent
-    effects: Floats | None = None  # columns × shares, as measured; None if they are all 1
+    effects: Floats | None = None  # columns × shares, as measured; None if all are 1
 
     @classmethod
     def of(cls, cells: Floats, weights: Floats, groups: Ints | None) -> "Design":
@@ -36,9 +36,9 @@ class Design:
         return cls(float(squares / len(weights)), float(size), *_copies(cells))
 
     def correlations(self, j: int) -> Floats | float:
-        """The intraclass correlation of each of a column's shares."""
-        if self.effects is None or self.group_size < 1.5:
-            return 0.0
+        """The intraclass correlation of each of a column's shares, or NaN if nothing shows it."""
+        if self.effects is None or self.group_size < 1.5 or not self.effects[j].any():
+            return np.nan
         return np.clip((self.effects[j] / self.weighting - 1) / (self.group_size - 1), 0, 1)
 
     def effect(
@@ -46,7 +46,8 @@ class Design:
     ) -> Floats | float:
         """Of each of a column's shares. Only in a `discrete` table are rows equal by chance."""
         copies = self.copies / (1 + discrete * self.chance_copies)
-        related = np.maximum(1 + max(group_size - 1, 0) * correlations, copies)
+        grouped = 1 + max(group_size - 1, 0) * np.nan_to_num(correlations, nan=1)
+        related = np.maximum(grouped, copies)
         return np.maximum(self.weighting * related, 1 if self.effects is None else self.effects[j])
 
 
@@ -64,7 +65,7 @@ def measured_effects(events: Floats, totals: Floats) -> Floats:
     """The design effects of some shares, from the weights of clusters × shares.
 
     A share of almost none or all of the rows shows little of its variance, so each is given at
-    least the column's mean effect.
+    least the column's mean effect. Those of a constant column are 0, for unknown.
     """
     whole = np.maximum(totals.sum(axis=0), 1e-12)
     shares = events.sum(axis=0) / whole
@@ -72,7 +73,7 @@ def measured_effects(events: Floats, totals: Floats) -> Floats:
     variances = ((events - shares * totals) ** 2).sum(axis=0) / whole / unbiased
     binomial = shares * (1 - shares)
     if not (varied := binomial > 1e-9).any():
-        return np.ones(len(shares))
+        return np.zeros(len(shares))
     own = np.divide(variances, binomial, out=np.zeros(len(shares)), where=varied)
     return np.maximum(own, max(variances[varied].sum() / binomial[varied].sum(), 1))
 

@@ -178,7 +178,7 @@ class _Samples:
     def effects(self, j: int) -> tuple[Floats, Floats]:
         """The design effects of a column's shares, in training and now."""
         designs = self.summary.design, self.design
-        correlations = np.maximum(*(design.correlations(j) for design in designs))
+        correlations = np.fmax(*(design.correlations(j) for design in designs))
         old, new = (
             np.broadcast_to(design.effect(j, correlations, size, self._discrete), SHARES)
             for design, size in zip(designs, self._group_sizes, strict=True)
@@ -360,7 +360,9 @@ class _Column:
         before = np.minimum((self.old[which] if old is None else old) / old_rows, 1)
         now = np.minimum((self.new[which] if new is None else new) / new_rows, 1)
         old_effect, new_effect = (effects[which] for effects in self.effects)
-        evidence = g_test(before, old_rows / old_effect / doubt, now, new_rows / new_effect)
+        # An edge is itself a training row, which could as well have fallen on either side.
+        nearer = before + np.clip(now - before, -old_effect / old_rows, old_effect / old_rows)
+        evidence = g_test(nearer, old_rows / old_effect / doubt, now, new_rows / new_effect)
         change, least = np.abs(now - before), np.min([before, now, 1 - before, 1 - now], axis=0)
         tenfold = (change >= _LEAST_TENFOLD_CHANGE) & (change >= 9 * least)
         large = tenfold | (change >= _LEAST_CHANGE)

@@ -96,7 +96,7 @@ def _design(design: Design, file: Fields, width: int) -> None:
     ]
     effects = file.array("effects", width, SHARES, optional=True)
     possible = min(sizes[:2]) > 0 and all(0 <= size < np.inf for size in sizes)
-    require(possible and (effects is None or (effects > 0).all()), "its summary is impossible")
+    require(possible and (effects is None or (effects >= 0).all()), "its summary is impossible")
 
 
 @form.register
