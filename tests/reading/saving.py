@@ -61,6 +61,15 @@ def parquet(frame):
     return frame.to_parquet()
 
 
+def feather(frame):
+    frame.to_feather(file := io.BytesIO())
+    return file.getvalue()
+
+
+def json_lines(frame):
+    return frame.to_json(orient="records", lines=True, date_format="iso")
+
+
 def excel(frame, **options):
     pytest.importorskip("openpyxl")
     book = io.BytesIO()
@@ -121,6 +130,10 @@ FORMS = {
     "keel": lambda f: arff(f, keel=True),
     "parquet": parquet,
     "parquet of narrow types": lambda f: parquet(f.astype({"mass": "float32", "soil": "category"})),
+    "feather": feather,
+    "feather with categories": lambda f: feather(f.astype({"soil": "category"})),
+    "json lines": json_lines,
+    "json lines from windows": lambda f: json_lines(f).replace("\n", "\r\n").encode("utf-16"),
     "excel": excel,
     "excel away from the corner": lambda f: excel(f, startrow=3, startcol=2),
     "zipped excel": lambda f: zipped({"t.xlsx": excel(f)}),

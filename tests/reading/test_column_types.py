@@ -230,11 +230,3 @@ def test_diagnoses_of_which_a_few_start_with_a_letter(tmp_path):
     codes = [f"{250 + n % 90}.{n % 3 + 1}" for n in range(285)] + [f"V{n}" for n in range(15)]
     table = read_table(saved(tmp_path, csv(plants(300).assign(diagnosis=codes))), "kind")
     assert list(table.X["diagnosis"]) == codes
-
-
-@pytest.mark.parametrize(
-    ("form", "doubtful"), [("%y-%m-%d", True), ("%y/%m/%d 09:30", True), ("%d-%m-%y", False)]
-)
-def test_a_short_year_that_may_come_first_gets_a_note(tmp_path, form, doubtful):
-    days = pd.date_range("2023-11-01", periods=60, freq="3D").strftime(form)
-    assert bool(said(with_column(tmp_path, "day", list(days)), "year last")) == doubtful

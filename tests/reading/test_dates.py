@@ -78,14 +78,57 @@ def test_spellings_of_durations():
 
 def test_an_order_that_the_column_does_not_settle(tmp_path):
     texts = ["01/02/2024", "03/04/2024"] * 30
-    table = read(tmp_path, texts)
-    assert "sown" not in table.X and said(table, "'sown'", "'01/02/2024'", "--day-first")
+    with pytest.raises(InputError, match=r"'sown', '01/02/2024' .* --day-first"):
+        read(tmp_path, texts)
     for day_first, month in ((True, 2), (False, 1)):
         table = read(tmp_path, texts, day_first=day_first)
         assert (table.X["sown"][0].month, table._notation.day_first) == (month, day_first)
     with pytest.raises(InputError, match="--day-first"):
         read(tmp_path, texts, time="sown")
-    assert said(read(tmp_path, ["13/01/2024", "01/13/2024"] * 30), "Left out", "one way")
+    with pytest.raises(InputError, match="one way"):
+        read(tmp_path, ["13/01/2024", "01/13/2024"] * 30)
+
+
+MONTHS = pd.date_range("2020-01-01", periods=60, freq="MS")
+EARLY_DAYS = pd.DatetimeIndex([f"2024-{m}-{d}" for m in range(1, 11) for d in range(1, 12, 2)])
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y"])
+@pytest.mark.parametrize(
+    "days",
+    [
+        MONTHS[np.random.default_rng(0).permutation(60)],
+        MONTHS + pd.Timedelta(days=4),
+        MONTHS[:12:3].repeat(15),
+        EARLY_DAYS,
+        EARLY_DAYS[::-1],
+    ],
+    ids=["firsts", "fifths", "quarters", "sorted", "newest first"],
+)
+def test_an_order_that_the_columns_pattern_settles(tmp_path, days, form):
+    table = read(tmp_path, days.strftime(form))
+    assert list(table.X["sown"]) == list(days)
+    assert table._notation.day_first == form.startswith("%d")
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        EARLY_DAYS[np.random.default_rng(0).permutation(60)],
+        pd.date_range("2024-03-01", periods=12).repeat(5),
+        pd.date_range("2024-01-01", periods=6).repeat(10),
+    ],
+    ids=["shuffled", "twelve days", "a week"],
+)
+def test_a_pattern_that_both_orders_fit_settles_nothing(tmp_path, days):
+    with pytest.raises(InputError, match="--day-first"):
+        read(tmp_path, days.strftime("%d/%m/%Y"))
+
+
+def test_a_short_year_that_may_come_first_is_not_guessed(tmp_path):
+    with pytest.raises(InputError, match="'23-12-03' could have its year first"):
+        read(tmp_path, DAYS.strftime("%y-%m-%d"))
+    assert read(tmp_path, DAYS.strftime("%y-%m-%d"), day_first=True).X["sown"][0].year == 2003
 
 
 def test_a_stray_cell_or_a_named_stand_in_is_a_gap(tmp_path):

@@ -4,6 +4,7 @@ import gzip
 import io
 import sys
 import tarfile
+from csv import field_size_limit
 
 import numpy as np
 import pandas as pd
@@ -46,7 +47,9 @@ class Pipe(io.BytesIO):
         raise OSError("a pipe cannot seek")
 
 
-@pytest.mark.parametrize("form", ["commas", "utf-16", "gzip", "zip", "parquet", "excel", "keel"])
+@pytest.mark.parametrize(
+    "form", ["commas", "utf-16", "gzip", "zip", "parquet", "excel", "keel", "feather", "json lines"]
+)
 def test_standard_input(tmp_path, monkeypatch, form):
     content = saved(tmp_path, FORMS[form](plants())).read_bytes()
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(Pipe(content)))
@@ -104,6 +107,17 @@ def test_terminal_codes_in_cells_are_text(tmp_path, encoding):
     assert list(read_table(saved(tmp_path, csv(frame).encode(encoding))).y) == list(frame["kind"])
 
 
+@pytest.mark.parametrize(
+    "text", ["x" * 140_000, "so, it's " * 20_000, "a line\n" * 30_000], ids=len
+)
+@pytest.mark.parametrize("row", [0, 59])
+def test_a_long_cell(tmp_path, text, row):
+    frame, limit = plants(), field_size_limit()
+    frame.loc[row, "soil"] = text.strip()
+    assert cells(read_table(saved(tmp_path, csv(frame))).X) == cells(frame.iloc[:, :-1])
+    assert field_size_limit() == limit
+
+
 def test_apostrophes_are_not_quotes(tmp_path):
     frame = plants().assign(soil=["'tis", "O'Neil's", "5'"] * 20)
     assert cells(read_table(saved(tmp_path, csv(frame))).X) == cells(frame.iloc[:, :-1])
@@ -135,7 +149,7 @@ def test_a_zip_of_several_tables(tmp_path):
 def test_a_missing_extra_says_what_to_install(tmp_path, monkeypatch):
     path = saved(tmp_path, excel(plants()))
     monkeypatch.setitem(sys.modules, "openpyxl", None)
-    with pytest.raises(InputError, match=r"needs openpyxl.*\[formats\]"):
+    with pytest.raises(InputError, match=r"need openpyxl.*\[formats\]"):
         read_table(path)
 
 
@@ -156,6 +170,12 @@ FAULTS = {
     "old workbook": (b"\xd0\xcf\x11\xe0" + bytes(600), "Save it as .xlsx"),
     "arff value": (arff(plants()) + "1,2,3,mud,oak\n", "Line 70 .* does not declare"),
     "arff row": (arff(plants()) + "1,2\n", "Line 70 .* one value for each"),
+    "json types": (
+        '{"a": 1, "b": 1}\n{"a": "n/a", "b": 2}\n',
+        "'a' changes from number to string in row 2",
+    ),
+    "cut json": ('{"a": 1, "b": 1}\n{"a": 2, ', "not a readable JSON Lines"),
+    "cut feather": (FORMS["feather"](plants())[:-30], "not a readable Feather"),
     "libsvm order": ("1 2:1 1:1\n0 1:1\n", "not valid LIBSVM"),
 }
 
@@ -172,11 +192,11 @@ def test_a_faulty_file_is_named_with_its_fault(tmp_path, fault):
     [
         ("<!DOCTYPE html>\n<p>Not found</p>\n", "web page"),
         ('[\n  {"a": 1, "class": "x"}\n]\n', "JSON"),
-        ('{"a": 1, "class": "x"}\n' * 5, "JSON"),
+        ('{"a": {"0": 1}, "class": {"0": "x"}}', "not JSON Lines"),
         (gzip.compress(tarfile.TarInfo("t.csv").tobuf()), "tar archive"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 12\n", "Git LFS"),
     ],
-    ids=["page", "json", "json lines", "tar", "pointer"],
+    ids=["page", "json", "json of columns", "tar", "pointer"],
 )
 def test_what_is_often_taken_for_a_table(tmp_path, content, what):
     with pytest.raises(InputError, match=what):
@@ -186,7 +206,7 @@ def test_what_is_often_taken_for_a_table(tmp_path, content, what):
 def test_paths_that_hold_no_table(tmp_path):
     with pytest.raises(InputError, match="no such file"):
         read_table(tmp_path / "absent.csv")
-    with pytest.raises(InputError, match="Cannot read"):
+    with pytest.raises(InputError, match="holds no Parquet"):
         read_table(tmp_path)
     with pytest.raises(InputError, match="not a DataFrame"):
         read_table(plants())

@@ -3,6 +3,8 @@
 import datetime
 import decimal
 import io
+import re
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -11,7 +13,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.reading.saving import arff, cells, excel, parquet, plants, said, saved
+from tests.reading.saving import (
+    arff,
+    cells,
+    excel,
+    json_lines,
+    parquet,
+    plants,
+    said,
+    saved,
+    zipped,
+)
 from woodgrain import InputError, read_table
 
 PLANTS = plants()
@@ -104,6 +116,52 @@ def test_a_partitioned_folder(tmp_path):
         read_table(tmp_path)
 
 
+def test_parts_as_hive_and_spark_write_them(tmp_path):
+    frame = PLANTS.assign(ends=np.array(["2020-05-01", "9999-12-31"] * 30, "M8[us]"))
+    table = pa.Table.from_pandas(frame).replace_schema_metadata()
+    kinds = [pa.string(), pa.large_string(), pa.dictionary(pa.int8(), pa.string()), pa.binary()]
+    encodings = ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY", "PLAIN", "PLAIN"]
+    for part, (kind, encoding) in enumerate(zip(kinds[::-1], encodings, strict=True)):
+        rows = table.slice(15 * part, 15)
+        pq.write_table(
+            rows.set_column(3, "soil", rows["soil"].cast(pa.string()).cast(kind)),
+            tmp_path / f"00000{part}_0",
+            use_deprecated_int96_timestamps=True,
+            use_dictionary=False,
+            column_encoding={"kind": encoding, "mass": "BYTE_STREAM_SPLIT"},
+        )
+    for name, content in {"000004_0": "", "README": "Plants", ".000000_0.crc": "1"}.items():
+        (tmp_path / name).write_text(content)
+    assert cells(read_table(tmp_path, "kind").X) == cells(frame.drop(columns="kind"))
+    (tmp_path / "000004_0").write_text("damaged")
+    with pytest.raises(InputError, match="not a readable Parquet"):
+        read_table(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("log", "name"),
+    [
+        ("_delta_log/0.json", "Delta"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+        (".hoodie/x", "Hudi"),
+    ],
+)
+@pytest.mark.parametrize("opened", [".", "table", "table/data/year=1"])
+def test_a_table_that_keeps_its_deleted_rows_is_refused(tmp_path, log, name, opened):
+    for path in (log, "data/year=1/part.parquet"):
+        (file := tmp_path / "table" / path).parent.mkdir(parents=True)
+        file.write_bytes(parquet(PLANTS))
+    with pytest.raises(InputError, match=f"{name} table"):
+        read_table(tmp_path / opened)
+
+
+def test_the_text_of_json_is_typed_as_that_of_csv(tmp_path):
+    days = pd.date_range("2024-01-01", periods=3).repeat(20)
+    frame = PLANTS.assign(soil=days)
+    path = saved(tmp_path, json_lines(frame.astype({"seeds": str})))
+    assert cells(read_table(path).X) == cells(frame.iloc[:, :-1])
+
+
 def workbook(tmp_path, rows, merged=(), change=lambda book: None):
     book = openpyxl.Workbook()
     for row in rows:
@@ -132,6 +190,46 @@ def test_error_cells_are_gaps(tmp_path):
     table = workbook(tmp_path, rows)
     assert len(table.X) == 19 and list(table.X.isna().sum()) == [2, 1]
     assert said(table, "4 errors", "#DIV/0! in A4")
+
+
+def test_numbers_that_a_sheet_stores_as_text(tmp_path):
+    rows = [[str(n % 4), str(n % 3) if n else "n/a", f"0{n % 3}", "ab"[n % 2]] for n in range(40)]
+    X = workbook(tmp_path, [["count", "size", "code", "kind"], *rows]).X
+    assert cells(X)[:2] == [[0, None, "00"], [1, 1, "01"]]
+
+
+def test_a_sheet_reads_as_the_csv_that_it_shows(tmp_path):
+    formats = ["0.0%", '0.0"%"', "[$€-407] #,##0.00", "[$-409]0.00"]
+
+    def formatted(book):
+        for row in book.active.iter_rows(min_row=3):
+            for cell, format in zip(row, formats, strict=False):
+                cell.number_format = format
+
+    rows = [[*"pqrs", "kind"]] + [[n / 100] * 4 + ["ab"[n % 2]] for n in range(7, 27)]
+    table = workbook(tmp_path, rows, change=formatted)
+    assert cells(table.X)[:2] == [[7, 0.07, 0.07, 0.07], [8, 0.08, 0.08, 0.08]]
+
+
+def test_a_formula_that_was_never_calculated(tmp_path):
+    rows = [["x", "twice", "kind"]] + [[n / 2, n, "ab"[n % 2]] for n in range(20)]
+    for totals in (["Total", "=SUM(B2:B21)"], [None, "=SUM(B2:B21)"]):
+        assert len(workbook(tmp_path, [*rows, totals]).X) == 20
+    rows[5][1] = "=2*A6"
+    with pytest.raises(InputError, match="B6 was never calculated"):
+        workbook(tmp_path, rows)
+    assert list(read_table(tmp_path / "table", drop="twice").X) == ["x"]
+
+    with zipfile.ZipFile(tmp_path / "table") as book:
+        files = {name: book.read(name) for name in book.namelist()}
+
+    def with_value(value):
+        filled = {n: re.sub(rb"<v ?/>|<v></v>", b"<v>%d</v>" % value, f) for n, f in files.items()}
+        return read_table(saved(tmp_path, zipped(filled)))
+
+    assert with_value(4).X["twice"][4] == 4
+    with pytest.raises(InputError, match="never calculated"):
+        with_value(0)  # beside the request to calculate on opening
 
 
 def test_a_column_whose_cells_differ_in_type(tmp_path):

@@ -77,7 +77,8 @@ class TableFile:
         ),
     ]
     format: Annotated[
-        str | None, _file_option("--format", "NAME", "csv, arff, libsvm, parquet or excel.")
+        str | None,
+        _file_option("--format", "NAME", "csv, excel, parquet, feather, jsonl, arff or libsvm."),
     ] = None
     separator: Annotated[
         str | None, _file_option("--separator", "CHAR", "What parts the cells, or tab, or space.")

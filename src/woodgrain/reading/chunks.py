@@ -21,7 +21,7 @@ from woodgrain.reading.formats.opening import naming, open_table
 from woodgrain.reading.names import Column, find_column, find_columns, tidy
 from woodgrain.reading.notation import Notation
 from woodgrain.reading.numerals import is_numeral
-from woodgrain.reading.reader import TableReader, as_times, ends_in_totals, text_at
+from woodgrain.reading.reader import TableReader, as_times, text_at
 
 Say = Callable[[str, str], None]  # hears the kind of a note, and the note
 
@@ -60,11 +60,15 @@ def read_chunks(
         source = TableReader(part or open_table(path, reading, cleanup), reading, notation)
         kept = keep(source) if callable(keep) else find_columns(keep, source.names, "--keep")
         found = _match(source, columns, kept, named)
-        first = source.names[:1] if source.raw.laid_out else []
         converter, rows = _Converter(source, dict(zip(columns, learnt, strict=False)), say), None
         converter.relay()
         texts = {*kept, *(own for name, own in found.items() if columns[name] == "category")}
-        for rows, cells in source.batches([*found.values(), *kept, *first], texts, empty_rows=True):
+        for rows, cells in source.batches(
+            [*found.values(), *kept],
+            texts,
+            empty_rows=True,
+            known={v for levels in learnt for v in levels or ()},
+        ):
             X = pd.DataFrame(
                 {
                     name: converter.convert(name, kind, found[name], cells[found[name]], rows)
@@ -81,8 +85,6 @@ def read_chunks(
             yield Chunk(X, pd.DataFrame(spelled, range(len(rows)), dtype=object), rows)
         if rows is None:
             raise InputError("The table has no rows.")
-        if first and ends_in_totals(cells[first[0]]):
-            converter.note("totals", "What looks like a row of totals is answered too", rows[-1:])
         converter.relay()
 
 

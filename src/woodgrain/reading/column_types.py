@@ -58,7 +58,6 @@ _AS_TEXT = "The file stores {} as text. To read that as numbers or dates, give i
 _MISTYPED = "Read {} as numbers or dates, though stored as text (see --categorical)."
 _ALIKE = "Values in {} that look alike, such as Red and red, are kept apart."
 _NUMBERED_DAYS = "Read the numbers in {} as dates (--use keeps them as numbers)."
-_YEAR_LAST = "Read the dates in {} with their year last. If it is first, give it four digits."
 _SECONDS = "Read {} as seconds. Without --use, a model also gets a date's weekday and season."
 
 
@@ -171,18 +170,13 @@ class ColumnTyper:
         try:
             times = (self.source.dates if is_date else self.source.durations)(name, cells)
         except dates.AmbiguousDatesError as doubt:
-            if name in self.use:
-                return self.source.category(name, cells)
-            self.note(f"Left out the dates in {{}}: {doubt}", name)
-            return None
+            raise InputError(f"In column {name!r}, {doubt}") from None
         if 2 * (faults := int(times.unreadable.sum())) > np.isfinite(times.seconds).sum():
             return self._category(name, cells)  # codes that only have the shape of dates
         if faults:
             where = self.source.at(self.rows, cells, int(times.unreadable.argmax()))
             cells_are = counted(faults, "cell is", "cells are")
             self.note(f"In {{}}, {cells_are} no date or time, and read as missing: {where}.", name)
-        if is_date and is_text(cells) and dates.may_have_year_first(sample(cells, _SAMPLE)):
-            self.note(_YEAR_LAST, name)
         if name in self.use and (name in self.source.untyped or not is_text(cells)):
             self.note(_SECONDS, name)
             return times.seconds

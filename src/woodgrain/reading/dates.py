@@ -14,6 +14,7 @@ from woodgrain.reading.arrays import Cells, as_cells, factorize, plain, to_numpy
 from woodgrain.reading.numerals import GAP_MARKS
 
 _DAY = 86_400
+_FEWEST_MONTHS, _FEWEST_STEPS = 4, 7  # that show a pattern; fewer dates are sorted by chance
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _WORDS = {"": 0, "+": 1, "-": -1, "am": 1, "pm": 2} | {m: n for n, m in enumerate(_MONTHS, 1)}
 
@@ -50,7 +51,7 @@ class AmbiguousDatesError(InputError):
 
 
 class Times(NamedTuple):
-    seconds: Floats  # NaN for a gap, and for what cannot be read
+    seconds: Floats  # NaN for a missing value, and for what cannot be read
     unreadable: Bools
     day_first: bool | None = None  # the order that was taken, if the spelling needed one
     zoned: bool = False
@@ -64,9 +65,9 @@ def parse_dates(texts: Any, day_first: bool | None = None) -> tuple[Floats, Bool
 def parse_durations(texts: Any) -> tuple[Floats, Bools]:
     """Seconds, and which texts are no durations. A time of day counts from midnight."""
     codes, distinct = factorize(as_cells(texts))
-    found, matched, gaps = _fields(distinct, _DURATIONS)
+    found, matched, missing = _fields(distinct, _DURATIONS)
     seconds = _DAY * found["days"] + np.where(found["sign"] < 0, -1, 1) * _clock(found)
-    return _spread(seconds, matched, gaps, codes)
+    return _spread(seconds, matched, missing, codes)
 
 
 def read_dates(texts: Cells, day_first: bool | None) -> Times:
@@ -76,16 +77,25 @@ def read_dates(texts: Cells, day_first: bool | None) -> Times:
             seconds = seconds_of(plain(texts).cast(pa.timestamp("us", zone)))
             return Times(seconds, np.zeros(len(texts), bool), None, zone is not None)
     codes, distinct = factorize(texts)
-    found, matched, gaps = _fields(distinct, _DATES)
-    order = _order(found["first"], found["second"], distinct, day_first)
-    day, month = ("first", "second") if order else ("second", "first")
+    found, matched, missing = _fields(distinct, _DATES)
+    if day_first is None:
+        _refuse_years_first(found, distinct)
+    order = _order(found, distinct, codes, day_first)
+    seconds, valid = _seconds(found, bool(order))
+    return Times(
+        *_spread(seconds, valid & matched, missing, codes), order, bool(found["sign"].any())
+    )
+
+
+def _seconds(found: dict[str, Floats], day_first: bool) -> tuple[Floats, Bools]:
+    """The instants that these fields mean, and whether each exists."""
+    day, month = ("first", "second") if day_first else ("second", "first")
     year = found["year"]
     year = year + np.where(year < 69, 2000, np.where(year < 100, 1900, 0))  # as POSIX does
     days, valid = _days(year, found["month"] + found[month], found["day"] + found[day])
-    valid &= matched & (found["hours"] <= 24) & (found["minutes"] < 60) & (found["seconds"] < 61)
+    valid &= (found["hours"] <= 24) & (found["minutes"] < 60) & (found["seconds"] < 61)
     offset = found["sign"] * (3600 * found["zone_hours"] + 60 * found["zone_minutes"])
-    seconds = _DAY * days + _clock(found) - offset
-    return Times(*_spread(seconds, valid, gaps, codes), order, bool(found["sign"].any()))
+    return _DAY * days + _clock(found) - offset, valid
 
 
 def holds_dates(cells: Cells) -> bool:
@@ -98,14 +108,6 @@ def look_like_dates(texts: Cells) -> bool:
 
 def look_like_durations(texts: Cells, bare_days: bool) -> bool:
     return _mostly_match(texts, _DURATIONS if bare_days else _DURATIONS[::2])
-
-
-def may_have_year_first(texts: Cells) -> bool:
-    """Whether dates such as 24-08-18 could all be read so, and end in what varies as days do."""
-    pattern = r"^\s*(?P<first>\d\d)[-/.](?:0\d|1[0-2])[-/.](?P<last>[0-2]\d|3[01])(?:\D|$)"
-    parts = pc.extract_regex(texts, pattern).drop_null()
-    first, last = (len(parts.field(name).unique()) for name in ("first", "last"))
-    return len(parts) >= 0.9 * len(texts) and last > first
 
 
 def seconds_of(times: Cells) -> Floats:
@@ -131,14 +133,14 @@ def numbers_as_dates(numbers: Floats) -> Floats | None:
 
 
 def _fields(texts: Cells, patterns: list[str]) -> tuple[dict[str, Floats], Bools, Bools]:
-    """The named parts of each text as numbers, 0 if absent; which texts match; which are gaps."""
+    """Each text's named parts as numbers, 0 if absent; which texts match; which are missing."""
     texts = plain(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts)
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC")))
-    gaps = to_numpy(pc.is_in(texts, as_cells([*GAP_MARKS, "nat"]).cast(texts.type)))
+    missing = to_numpy(pc.is_in(texts, as_cells([*GAP_MARKS, "nat"]).cast(texts.type)))
     found: dict[str, Floats] = defaultdict(lambda: np.zeros(len(texts)))
     matched = np.zeros(len(texts), bool)
     for pattern in patterns:
-        if not len(rest := np.flatnonzero(~matched & ~gaps)):
+        if not len(rest := np.flatnonzero(~matched & ~missing)):
             break
         parts = pc.extract_regex(texts.take(rest), pattern)
         rows, parts = rest[to_numpy(parts.is_valid())], parts.drop_null()
@@ -147,19 +149,20 @@ def _fields(texts: Cells, patterns: list[str]) -> tuple[dict[str, Floats], Bools
             codes, words = factorize(parts.field(field.name))
             numbers = [float(str(_WORDS.get(w, w)).replace(",", ".")) for w in words.to_pylist()]
             found[field.name][rows] = np.array(numbers)[codes]
-    return found, matched, gaps
+    return found, matched, missing
 
 
 def _mostly_match(texts: Cells, patterns: list[str]) -> bool:
     # A pattern is slow to compile, and each needs a duration's words or a date's digits.
     if not pc.any(pc.match_substring_regex(texts, r"(?i)\d\D+\d|\d{8}|\d days?|^\s*pt")).as_py():
         return False
-    _, matched, gaps = _fields(texts, patterns)
-    return bool(matched.any() and matched.sum() >= 0.9 * (~gaps).sum())
+    _, matched, missing = _fields(texts, patterns)
+    return bool(matched.any() and matched.sum() >= 0.9 * (~missing).sum())
 
 
-def _order(first: Floats, second: Floats, texts: Cells, usual: bool | None) -> bool | None:
+def _order(found: dict[str, Floats], texts: Cells, codes: Array, usual: bool | None) -> bool | None:
     """Whether the day comes first. A rare date in the other order is a slip, and is not read."""
+    first, second = found["first"], found["second"]
     days, months = (first > 12) & (second <= 12), (second > 12) & (first <= 12)
     if max(days.sum(), months.sum()) > 50 * min(days.sum(), months.sum()):
         return bool(days.sum() > months.sum())
@@ -170,12 +173,39 @@ def _order(first: Floats, second: Floats, texts: Cells, usual: bool | None) -> b
         )
     if not (open_ := (first != second) & (first <= 12) & (second <= 12)).any():
         return None
-    if usual is None:
+    if usual is None and (usual := _order_by_pattern(found, codes)) is None:
         raise AmbiguousDatesError(
             f"{texts[open_.argmax()].as_py()!r} could be day-first or month-first, and no date in "
             "the column settles it. Give --day-first or --month-first, or write the year first."
         )
     return usual
+
+
+def _refuse_years_first(found: dict[str, Floats], texts: Cells) -> None:
+    """Dates such as 24-08-18 are read with their year last, unless that part varies as days do."""
+    dated = found["first"] > 0
+    first, month, last = (np.unique(found[name][dated]) for name in ("first", "second", "year"))
+    if len(last) > len(first) and first.max() > 12 >= month.max() and last.max() <= 31:
+        raise AmbiguousDatesError(
+            f"{texts[dated.argmax()].as_py()!r} could have its year first or last. Write the year "
+            "with four digits, or give --day-first if the year is last."
+        )
+
+
+def _order_by_pattern(found: dict[str, Floats], codes: Array) -> bool | None:
+    """The order of dates whose two numbers never pass 12, if only one makes a plausible column."""
+    dated = found["first"] > 0
+    first, second, years = (np.unique(found[n][dated]) for n in ("first", "second", "year"))
+    if min(len(first), len(second)) == 1:
+        # One day of each month, or the first days of one month. Any two signs settle that: they
+        # recur in several years, the fixed number is 1, the other spans a year's months.
+        fixed, varied = sorted((first, second), key=len)
+        monthly = sum([len(years) > 1, fixed[0] == 1, np.ptp(varied) >= 9]) >= 2
+        return len(first) == 1 if monthly and len(varied) >= _FEWEST_MONTHS else None
+    rows = codes[(codes >= 0) & dated[codes]]
+    steps = [np.sign(np.diff(_seconds(found, order)[0][rows] // _DAY)) for order in (True, False)]
+    by_day, by_month = (abs(step.sum()) == np.abs(step).sum() >= _FEWEST_STEPS for step in steps)
+    return bool(by_day) if by_day != by_month else None
 
 
 def _days(year: Floats, month: Floats, day: Floats) -> tuple[Floats, Bools]:
@@ -190,7 +220,7 @@ def _clock(found: dict[str, Floats]) -> Floats:
     return 3600 * hours + 60 * found["minutes"] + found["seconds"]
 
 
-def _spread(seconds: Floats, valid: Bools, gaps: Bools, codes: Array) -> tuple[Floats, Bools]:
+def _spread(seconds: Floats, valid: Bools, missing: Bools, codes: Array) -> tuple[Floats, Bools]:
     """From the distinct values back to the cells. The code -1 is a null."""
     seconds = np.append(np.where(valid, seconds, np.nan), np.nan)
-    return seconds[codes], np.append(~valid & ~gaps, False)[codes]
+    return seconds[codes], np.append(~valid & ~missing, False)[codes]

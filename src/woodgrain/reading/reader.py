@@ -9,16 +9,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from woodgrain._base.arrays import Bools, Floats, Ints
+from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.errors import InputError
 from woodgrain.reading.arrays import Cells, as_cells, factorize, is_text, plain, to_numpy, to_text
 from woodgrain.reading.dates import Times, parse_durations, read_dates, seconds_of
-from woodgrain.reading.formats.base import Batch, RawTable, ReadOptions, placeholder
+from woodgrain.reading.formats.base import RawTable, ReadOptions, placeholder
+from woodgrain.reading.formats.rows import data_rows, in_their_places
 from woodgrain.reading.names import tidy
 from woodgrain.reading.notation import Notation
 from woodgrain.reading.numerals import Numbers, blank_missing, read_numbers, symbols
 
-_TOTAL = re.compile(r"\s*((grand )?totals?|sum|average|mean):?\s*", re.IGNORECASE)
 _THOUSANDS = r"^[^\d.]*[1-9]\d{0,2}\.\d{3}\D*$"  # as a German file would mean it
 _WITH_COMMA = re.compile(r"-?\d+,\d+")
 _WHOLE = re.compile(r"(-?\d+)\.0+")
@@ -38,6 +38,8 @@ class TableReader:
         self.untyped = {self.names[place] for place in raw.untyped}
         self.categories = {self.names[place] for place in raw.categories}
         self.unused = {self.names[place]: why for place, why in raw.unused.items()}
+        self.percent = {self.names[place] for place in raw.percent}
+        self.no_data = raw.no_data
         self.label = None if raw.label is None else self.names[raw.label]
         self.missing = tuple(sorted({*reading.missing, *usual.missing}))
         self.decimal = reading.decimal or raw.decimal or usual.decimal
@@ -54,31 +56,24 @@ class TableReader:
         return Notation(self.decimal, self.missing, day_first)
 
     def batches(
-        self, names: Collection[str], spelled: Collection[str | None], *, empty_rows: bool
+        self,
+        names: Collection[str],
+        spelled: Collection[str | None],
+        *,
+        empty_rows: bool,
+        known: Collection[str] = (),
     ) -> Iterator[tuple[Ints, dict[str, Cells]]]:
-        """The rows' numbers in the file, and those columns. Empty rows at the end never count.
+        """The rows' numbers in the file, and those columns.
 
         Text that is plainly decimals may come as numbers, unless it is wanted as it is `spelled`.
+        With `empty_rows`, an empty row keeps its place unless only such rows follow, and so does
+        each row in `no_data`, with null cells. `known` values never mark a row of totals.
         """
         wanted = set(names)
         places = {place: name for place, name in enumerate(self.names) if name in wanted}
-        waiting = range(0)  # empty rows, until it is known that data follows them
-        for batch in self.raw.batches({place: name in spelled for place, name in places.items()}):
-            rows, columns = batch.rows, {n: batch.columns[place] for place, n in places.items()}
-            kept = _filled_rows(batch) if self.raw.laid_out else np.ones(len(rows), bool)
-            if empty_rows and len(rows):
-                end = len(kept) - int(kept[::-1].argmax()) if kept.any() else 0
-                for start in range(0, len(waiting) if end else 0, len(rows)):
-                    gaps = np.array(waiting[start : start + len(rows)])
-                    yield gaps, {n: pa.nulls(len(gaps), c.type) for n, c in columns.items()}
-                if end or not waiting:
-                    waiting = range(start := rows[min(end, len(rows) - 1)], start)
-                waiting = range(waiting.start, waiting.stop + len(rows) - end)
-                kept[:end] = True
-            if kept.all() and len(rows):
-                yield rows, columns
-            elif kept.any():
-                yield rows[kept], {name: cells.filter(kept) for name, cells in columns.items()}
+        batches = data_rows(self.raw, {p: name in spelled for p, name in places.items()}, known)
+        for batch in in_their_places(self.raw, batches) if empty_rows else batches:
+            yield batch.rows, {name: batch.columns[place] for place, name in places.items()}
 
     def category(
         self, name: str, cells: Cells, known: Collection[str] = (), *, exact: bool = False
@@ -196,26 +191,6 @@ def as_times(seconds: Floats, cells: Cells, is_date: bool, zoned: bool = False) 
     zone = getattr(cells.type, "tz", None) or ("UTC" if zoned else None)
     dates = pd.array(ticks.view("M8[us]"), copy=False)
     return dates.tz_localize("UTC").tz_convert(zone) if zone else dates
-
-
-def ends_in_totals(first_column: Cells) -> bool:
-    """Whether the last row is a spreadsheet's row of totals."""
-    if not is_text(first_column) or not _TOTAL.fullmatch(last := first_column[-1].as_py() or ""):
-        return False
-    return pc.sum(pc.equal(plain(first_column), last)).as_py() == 1
-
-
-def _filled_rows(batch: Batch) -> Bools:
-    empty = np.arange(len(batch.rows))
-    for cells in batch.columns[::-1]:  # the last is often the label, which has no gaps
-        if not len(empty):
-            break
-        cells = cells if len(empty) == len(cells) else cells.take(empty)
-        blank = pc.utf8_is_space(cells).fill_null(True) if is_text(cells) else cells.is_null()
-        empty = empty[to_numpy(blank)]
-    filled = np.ones(len(batch.rows), bool)
-    filled[empty] = False
-    return filled
 
 
 def _distinct_names(given: list[str], notes: list[str]) -> list[str]:

@@ -23,7 +23,7 @@ from woodgrain.reading.formats.opening import naming, open_table
 from woodgrain.reading.labels import TASKS
 from woodgrain.reading.names import Column, find_column, find_columns
 from woodgrain.reading.notation import Notation
-from woodgrain.reading.reader import TableReader, ends_in_totals
+from woodgrain.reading.reader import TableReader
 from woodgrain.reading.target import checked_target, last_column, named_target, read_target
 
 ColumnList = Column | Iterable[Column]
@@ -175,9 +175,6 @@ def _table(
     )
     known = asked.target or named_target(source, names, cells)
     target = known or last_column(source, names, cells)
-    if ends_in_totals(cells[names[0]]) and len(rows) > 1:
-        notes.append(f"Left out {source.unit} {rows[-1]:,}, taken as a row of totals.")
-        rows, places, cells = rows[:-1], places[:-1], {n: c[:-1] for n, c in cells.items()}
     names.remove(target)
     labels = read_target(source, target, cells.pop(target), rows, task, target in asked.categorical)
     if not (kept := _labelled_rows(source, target, ~pd.isna(labels), rows)).all():

@@ -10,7 +10,7 @@ from woodgrain._base.errors import InputError, check_choice, check_count
 from woodgrain.reading.arrays import Cells
 
 BATCH_CELLS = 500_000
-FORMATS = ("csv", "arff", "libsvm", "parquet", "excel")
+FORMATS = ("csv", "arff", "libsvm", "parquet", "feather", "jsonl", "excel")
 _FORMAT_ALIASES = {"tsv": "csv", "keel": "arff", "svmlight": "libsvm", "xlsx": "excel"}
 _NAMED_MARKS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "point": "."}
 
@@ -53,6 +53,7 @@ class ReadOptions:
 class Batch(NamedTuple):
     rows: Ints  # each row's number in the file
     columns: Sequence[Cells]  # by position
+    ends: Ints | None = None  # each row's last line, if a cell may hold line breaks
 
 
 # Reads the rows, once. It is told which columns are wanted, and of each whether its spelling
@@ -71,6 +72,9 @@ class RawTable:
     unit: str = "row"  # what the number of a row counts
     headed: bool = True  # whether the names are the file's own
     laid_out: bool = False  # whether it is a sheet or delimited text, which may hold empty rows
+    start: int | None = None  # from this number on, each that `batches` skips is an empty row
+    no_data: set[int] = field(default_factory=set)  # but for these, such as a repeated header
+    percent: Collection[int] = ()  # stored as fractions, but shown and given as "90%"
     label: int | None = None  # the column that the file itself calls the label
     untyped: Collection[int] = ()  # text of no declared type
     categories: Collection[int] = ()  # declared to be categories

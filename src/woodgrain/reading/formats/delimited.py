@@ -7,7 +7,9 @@ module, which can say what is wrong and where.
 
 import csv
 import re
+import threading
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -17,7 +19,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from woodgrain._base.errors import InputError
-from woodgrain._base.limits import check_columns
+from woodgrain._base.limits import LONGEST_LINE, check_columns
 from woodgrain.reading.arrays import as_cells
 from woodgrain.reading.formats.base import Batch, RawTable, ReadOptions
 from woodgrain.reading.formats.layout import Layout, Row, find_layout, first_rows
@@ -34,6 +36,9 @@ _FENCES = ("```", "\x1a")  # Markdown's, and the end-of-file mark of DOS
 _BLOCK_CHARACTERS = 1 << 22
 _DECIMAL = re.compile(r"(-?\d+(\.\d+|e[-+]\d+)+)?")
 _MANY_DECIMALS = 100
+_CELL = re.compile(r'"[^"]*"|[^,;\t|"]+')
+_OPEN_CELL = re.compile(r'[,;\t|\n]"[^"]*+\Z')
+_CSV_LIMIT = threading.Lock()
 
 
 class _Dialect(NamedTuple):
@@ -50,7 +55,8 @@ def read(lines: Lines, reading: ReadOptions) -> RawTable:
     dialect = _sniff(lines.peek(_SNIFFED_LINES), separator)
 
     seen: list[str] = []
-    first = first_rows(_rows(_recording(lines, seen), skipped, dialect))
+    with _long_cells():
+        first = first_rows(_rows(_recording(lines, seen), skipped, dialect))
     layout = find_layout(first, reading, "line")
     body = [row for row in first if row[0] >= layout.start]
     lines.unread(seen[body[0][0] - skipped - 1 :] if body else [])
@@ -63,10 +69,29 @@ def read(lines: Lines, reading: ReadOptions) -> RawTable:
         unit="line",
         headed=layout.header is not None,
         laid_out=True,
+        start=None if not body or _is_double_spaced(first, layout) else body[0][0],
+        no_data=layout.left_out,
         untyped=range(len(layout.names)),
         decimal=decimal,
         length=lines.fewest_rows(sum(any(cells) for _, cells in body), "".join(seen)),
     )
+
+
+def _is_double_spaced(first: list[Row], layout: Layout) -> bool:
+    """Whether a blank line follows every row, as when Windows doubles each line's end."""
+    rows = [cells for number, cells in first if number >= layout.start - bool(layout.header)]
+    return len(rows) > 3 and not any(rows[1::2]) and len(layout.names) > 1
+
+
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """Lift the csv module's limit on a cell, which the whole process shares, for a moment."""
+    with _CSV_LIMIT:
+        usual = csv.field_size_limit(LONGEST_LINE)
+        try:
+            yield
+        finally:
+            csv.field_size_limit(usual)
 
 
 def _recording(lines: Iterable[str], seen: list[str]) -> Iterator[str]:
@@ -77,6 +102,7 @@ def _recording(lines: Iterable[str], seen: list[str]) -> Iterator[str]:
 
 def _sniff(first: list[str], separator: str | None) -> _Dialect:
     candidates = [separator] if separator else _SEPARATORS
+    first = [_CELL.sub(_shortened, line) if len(line) > 1000 else line for line in first]
     for line in first:  # before the sniffer, which would take minutes over such a line
         check_columns(max(len(line.split()) if c == " " else line.count(c) + 1 for c in candidates))
     text = _sample(first)
@@ -97,6 +123,13 @@ def _sniff(first: list[str], separator: str | None) -> _Dialect:
     )
 
 
+def _shortened(cell: re.Match[str]) -> str:
+    """A long cell tells nothing of the dialect. A whole line may be cells with spaces between."""
+    text = cell[0]
+    is_long = len(text) > 1000 and not all(map(is_numeral, text[:100].split()[1:-1] or ["x"]))
+    return f"{text[0]}x{text[-1]}" if is_long and len(text) < len(cell.string) else text
+
+
 def _sample(lines: list[str]) -> str:
     """Whole lines, and of a wide table only a few, since the sniffer is slow."""
     kept: list[str] = []
@@ -107,7 +140,10 @@ def _sample(lines: list[str]) -> str:
             size += len(line)
             if size > _SNIFFED_CHARACTERS and len(kept) > 2:
                 break
-    return _PADDED.sub(r"\1", "".join(kept)) or "empty"
+    text = "".join(kept)
+    if text.count('"') % 2 and (cut := _OPEN_CELL.search(text)):  # its lines would pass for rows
+        text = text[: text.rfind("\n", 0, cut.start() + 1) + 1] or text
+    return _PADDED.sub(r"\1", text) or "empty"
 
 
 def _measurements(body: list[Row], layout: Layout) -> list[int]:
@@ -197,9 +233,12 @@ def _irregular_block(block: Block, lines: Lines, dialect: _Dialect, layout: Layo
     found = _rows(
         chain(split_lines(block.data.decode()), lines), block.before, dialect, block.lines
     )
-    rows = list(layout.even(found, aligned=dialect.separator == "\t"))
+    with _long_cells():
+        rows = list(layout.even(found, aligned=dialect.separator == "\t"))
     columns = ([cells[place] or None for _, cells in rows] for place in range(len(layout.names)))
-    return Batch(np.array([number for number, _ in rows], np.int64), [*map(as_cells, columns)])
+    numbers = np.array([number for number, _ in rows], np.int64)
+    breaks = np.array(["".join(cells).count("\n") for _, cells in rows], np.int64)
+    return Batch(numbers, [*map(as_cells, columns)], numbers + breaks)
 
 
 def _rows(lines: Iterable[str], before: int, dialect: _Dialect, count: int = -1) -> Iterator[Row]:
@@ -228,6 +267,5 @@ def _rows(lines: Iterable[str], before: int, dialect: _Dialect, count: int = -1)
             number = before + reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f"Line {number:,} has a quotation mark that does not close at the end of its cell, or "
-            f"an overlong cell ({error})."
+            f"Line {number:,} has a quotation mark that does not close at the end of its cell."
         ) from error

@@ -2,24 +2,34 @@
 
 import datetime
 import re
-from collections.abc import Iterator
-from typing import IO, Any
+import zipfile
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from woodgrain._base.errors import InputError, check_choice
 from woodgrain._base.limits import check_size
+from woodgrain._base.table_writers import import_openpyxl
 from woodgrain._base.warning_filters import ignoring
 from woodgrain._base.words import counted, listed
 from woodgrain.reading.arrays import Cells, as_cells
 from woodgrain.reading.formats.base import Batch, RawTable, ReadOptions, refusing_damage
 from woodgrain.reading.formats.layout import find_layout, first_rows
-from woodgrain.reading.numerals import decimal_mark
+from woodgrain.reading.formats.rows import TOTALS
+from woodgrain.reading.numerals import decimal_mark, is_code, is_numeral, parse_numbers
 
 OLD_MAGIC = b"\xd0\xcf\x11\xe0"
 _A_TABLE = 20  # rows
 _MERGED = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=.([A-Z]+\d+:[A-Z]+\d+)")
+_FORMULA = re.compile(
+    rb'<(?:\w+:)?c r="([A-Z]+\d+)"([^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^<]*<[^>]*>)\s*'
+    rb"(?:<(?:\w+:)?v>([^<]*))?"
+)
+_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_")  # of what XML cannot hold
 _TYPES = {
     str: pa.string(),
     int: pa.int64(),
@@ -34,23 +44,28 @@ Sheet = dict[int, list[Any]]  # the values of each row, by its number, without t
 Span = tuple[int, int, int, int]  # left, top, right and bottom, counted from 1
 
 
+class _Signed(NamedTuple):
+    """A number that its cell shows with a percent or currency sign."""
+
+    value: float
+    sign: str
+
+    def __str__(self) -> str:
+        return f"{100 * self.value:.15g}%" if self.sign == "%" else f"{self.sign}{self.value}"
+
+
 def read(file: IO[bytes], reading: ReadOptions) -> RawTable:
     if file.read(len(OLD_MAGIC)) == OLD_MAGIC:
         raise InputError("This is an old (.xls) or encrypted workbook. Save it as .xlsx or CSV.")
-    try:
-        import openpyxl
-    except ImportError as error:
-        raise InputError(
-            'Reading Excel needs openpyxl. Install it, or run pip install ".[formats]" in '
-            "woodgrain's folder."
-        ) from error
+    openpyxl = import_openpyxl()
     errors: list[str] = []
     with refusing_damage("Excel"), ignoring(UserWarning):  # about styles
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         title = _title(book, reading.sheet)
         sheet = dict(_rows(book[title], errors))
-        merged = _merged(book[title])
-    table = _table(sheet, merged, reading)
+        merged, formulas = _scanned(book[title])
+        uncalculated = _uncalculated(formulas, file)
+    table = _table(sheet, merged, uncalculated, reading)
     if errors:
         table.notes.append(
             f"{counted(len(errors), 'error is', 'errors are')} read as empty, such as {errors[0]}."
@@ -81,12 +96,12 @@ def _title(book: Any, wanted: str | int | None) -> str:
 
 
 def _rows(sheet: Any, errors: list[str]) -> Iterator[tuple[int, list[Any]]]:
-    """The rows that hold anything. An error such as #DIV/0! is a gap, and is added to `errors`."""
+    """The rows that hold anything. An error such as #DIV/0! is missing, and joins `errors`."""
     sheet.reset_dimensions()  # some programs record a wrong size
     count = width = 0
     for number, cells in enumerate(sheet.iter_rows(), 1):
         errors += [f"{cell.value} in {cell.coordinate}" for cell in cells if cell.data_type == "e"]
-        values = [None if c.data_type == "e" or c.value == "" else c.value for c in cells]
+        values = [*map(_value, cells)]
         while values and values[-1] is None:
             values.pop()
         if values:
@@ -95,16 +110,52 @@ def _rows(sheet: Any, errors: list[str]) -> Iterator[tuple[int, list[Any]]]:
             yield number, values
 
 
-def _merged(sheet: Any) -> list[Span]:
-    """openpyxl tells of merged cells only if it holds the sheet whole, at 50 times its size."""
+def _value(cell: Any) -> Any:
+    value = cell.value
+    if type(value) in (int, float):
+        return _Signed(value, sign) if (sign := _sign(cell.number_format)) else value
+    if isinstance(value, str):
+        text = _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value)
+        return None if cell.data_type == "e" else text or None
+    return value
+
+
+@cache
+def _sign(format: str | None) -> str | None:
+    """A quoted % does not scale the number, and [$-409] names a language."""
+    if "%" in re.sub(r'"[^"]*"|[\\_*].', "", format or ""):
+        return "%"
+    currency = re.search("[$€£¥₹]", re.sub(r"\[\$|[_*].", "", format or ""))
+    return currency[0] if currency else None
+
+
+def _scanned(sheet: Any) -> tuple[list[Span], dict[str, bytes]]:
+    """The merged spans, and the value saved with each formula, bar those that give text.
+
+    openpyxl tells of spans only if it holds the sheet whole, at 50 times its size, and of either
+    formulas or their values.
+    """
     from openpyxl.utils import range_boundaries
 
-    spans, tail = set(), b""
+    spans, formulas, tail = set(), {}, b""
     with sheet._get_source() as xml:
         while block := xml.read(1 << 20):
-            spans.update(_MERGED.findall(tail + block + b" "))
-            tail = block[block.rfind(b"<") :]
-    return [range_boundaries(span.decode()) for span in sorted(spans)]
+            spans.update(_MERGED.findall(text := tail + block))
+            if b"f>" in text:
+                found = _FORMULA.findall(text)
+                formulas |= {
+                    at.decode(): saved for at, kind, saved in found if b'"str"' not in kind
+                }
+            tail = text[max(text.rfind(b"row>"), 0) :]  # a row that is cut is read again
+    return [range_boundaries(span.decode()) for span in sorted(spans)], formulas
+
+
+def _uncalculated(formulas: dict[str, bytes], file: IO[bytes]) -> list[str]:
+    """Libraries that write formulas save no value, or save 0 and ask Excel to calculate."""
+    if {*formulas.values()} == {b"0"}:
+        workbook = zipfile.ZipFile(file).read("xl/workbook.xml")
+        return [*formulas] if b'fullCalcOnLoad="1"' in workbook else []
+    return [cell for cell, saved in formulas.items() if not saved]
 
 
 def _fill(sheet: Sheet, span: Span) -> None:
@@ -117,7 +168,11 @@ def _fill(sheet: Sheet, span: Span) -> None:
                 row[left - 1 : right] = [sheet[top][left - 1]] * (right - left + 1)
 
 
-def _table(sheet: Sheet, merged: list[Span], reading: ReadOptions) -> RawTable:
+def _table(
+    sheet: Sheet, merged: list[Span], uncalculated: list[str], reading: ReadOptions
+) -> RawTable:
+    from openpyxl.utils import coordinate_to_tuple
+
     for left, top, _, bottom in merged:  # only downwards, or a title would pass for a header
         _fill(sheet, (left, top, left, bottom))
     numbers = range((reading.skip_rows or 0) + 1, max(sheet, default=0) + 1)
@@ -142,35 +197,79 @@ def _table(sheet: Sheet, merged: list[Span], reading: ReadOptions) -> RawTable:
     padded = [(sheet.get(number, []) + [None] * end)[margin:] for number in rows]
     columns = [[row[place] for row in padded] for place in range(width)]
     decimal = decimal_mark(v for row in first for v in row if isinstance(v, str))
+    signs = [_unify_sign(column) for column in columns]
     arrays = [_typed(column) for column in columns]
     untyped = {place for place, cells in enumerate(arrays) if cells is None}
     for place in untyped:
-        if float in map(type, columns[place]):
+        if {float, _Signed} & {*map(type, columns[place])}:
             decimal = reading.decimal or decimal or "."
         arrays[place] = as_cells([_spelt(value, decimal or ".") for value in columns[place]])
-    batch = Batch(np.array(rows, np.int64), arrays)
+
+    def batches(wanted: Collection[int]) -> Iterator[Batch]:
+        last = numbers.stop - 1
+        totals = any(TOTALS.fullmatch(str(value)) for value in sheet[last])
+        places = {cell: coordinate_to_tuple(cell) for cell in uncalculated}
+        below = {row for row, _ in places.values() if row > last}  # one such row holds totals
+        for cell, (row, column) in places.items():
+            is_data = row >= layout.start and (row <= last - totals or len(below) > 1)
+            if is_data and column - 1 - margin in wanted:
+                raise InputError(
+                    f"The formula in {cell} was never calculated, so it has no value. Open the "
+                    "workbook in a spreadsheet program and save it again."
+                )
+        yield Batch(np.array(rows, np.int64), arrays)
+
     return RawTable(
         layout.names,
-        lambda _: iter([batch]),
+        batches,
         notes=layout.notes,
         headed=layout.header is not None,
         laid_out=True,
+        start=layout.start,
+        no_data=layout.left_out,
+        percent={place for place, sign in enumerate(signs) if sign == "%"},
         untyped=untyped,
         decimal=decimal,
     )
+
+
+def _unify_sign(values: list[Any]) -> str | None:
+    """Show all of a column's numbers as most are shown, so that they stay on one scale."""
+    if _Signed not in map(type, values):
+        return None
+    places = [place for place, value in enumerate(values) if type(value) in (int, float, _Signed)]
+    [(sign, _)] = Counter(getattr(values[place], "sign", None) for place in places).most_common(1)
+    for place in places:
+        number, own = values[place] if type(values[place]) is _Signed else (values[place], None)
+        # Another currency keeps its sign, to be refused as it is in CSV.
+        values[place] = _Signed(number, own or sign) if sign else number
+    return sign
 
 
 def _typed(values: list[Any]) -> Cells | None:
     """A sheet types each cell. A column has a type only if its cells agree."""
     kinds = set(map(type, values)) - {type(None)}
     kind = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else None
+    if kind is str and _are_numbers({*values} - {None}):
+        return None
     try:
         return pa.array(values, _TYPES[kind]) if kind in _TYPES else None
     except (OverflowError, pa.ArrowInvalid):
         return None
 
 
+def _are_numbers(texts: set[str]) -> bool:
+    """Whether text is numbers that an import left as text. Codes such as 007 or 1.10 are not."""
+    if 2 * len(numerals := [text.strip() for text in texts if is_numeral(text)]) <= len(texts):
+        return False
+    mark = decimal_mark(numerals)
+    if any(map(is_code, numerals)) or (mark == "," and len(numerals) <= 10):  # 1,2 may be a list
+        return False
+    numbers = parse_numbers([*{*numerals}], mark or ".")[0]
+    return len(np.unique(numbers)) == len(numbers)
+
+
 def _spelt(value: Any, decimal: str) -> str | None:
-    if isinstance(value, float):
-        return repr(value).replace(".", decimal)
+    if isinstance(value, float | _Signed):
+        return str(value).replace(".", decimal)
     return None if value is None else str(value)

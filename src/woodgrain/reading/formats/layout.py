@@ -25,6 +25,7 @@ class Layout:
     start: int  # no row with a lower number is data
     unit: str
     notes: list[str]
+    left_out: set[int] = field(default_factory=set)  # the rows that are neither data nor empty
     _noted: set[str] = field(default_factory=set)
 
     def even(self, rows: Iterable[Row], aligned: bool = False) -> Iterator[Row]:
@@ -35,13 +36,15 @@ class Layout:
         width = len(self.names)
         for number, cells in rows:
             if cells == self.header:
-                self._note("Rows that repeat the header are left out", number)
+                self._note("Rows that repeat the header are no data", number)
+                self.left_out.add(number)
             elif len(cells) == width:
                 yield number, cells
             elif not _filled(cells):
                 continue
             elif cells[0].startswith("#") and not any(map(is_numeral, cells)):
-                self._note("Remarks that start with # are left out", number)
+                self._note("Remarks that start with # are no data", number)
+                self.left_out.add(number)
             elif len(cells) > width and aligned and _filled(cells) == width:
                 self._note("Doubled tabs are read as one, not as empty cells", number)
                 yield number, [cell for cell in cells if cell.strip()]
@@ -123,7 +126,7 @@ def _titles(sample: list[list[str]], width: int, reading: ReadOptions) -> int:
         return len(cells) != width and cells[0].startswith(("#", "%"))
 
     def is_data(cells: Texts) -> bool:
-        """A row with many gaps is thin too, and must not be lost as a title."""
+        """A row with many missing values is thin too, and must not be lost as a title."""
         if len(cells) != width:
             return sum(map(is_numeral, cells)) > max(1, len(cells) / 2)
         return _filled(cells[1:]) > 0 or is_numeral(cells[0])

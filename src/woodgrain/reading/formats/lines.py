@@ -30,8 +30,8 @@ def detect_encoding(head: bytes) -> str:
     found = chardet.detect(head, include_encodings=_ENCODINGS, max_bytes=len(head))["encoding"]
     if found is None:
         raise InputError(
-            "This is not text, nor a Parquet, .xlsx or compressed file. If it is text, name its "
-            "--encoding."
+            "This is not text, nor a Parquet, Feather, .xlsx or compressed file. If it is text, "
+            "name its --encoding."
         )
     return "utf-8" if found == "ascii" else codecs.lookup(found).name
 

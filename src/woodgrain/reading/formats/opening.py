@@ -9,13 +9,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 from woodgrain._base.errors import InputError
 from woodgrain.reading import examples
-from woodgrain.reading.formats import arff, delimited, excel, libsvm, parquet
-from woodgrain.reading.formats.base import Batch, RawTable, ReadOptions
+from woodgrain.reading.formats import arff, arrow, delimited, excel, libsvm, parquet
+from woodgrain.reading.formats.base import RawTable, ReadOptions
 from woodgrain.reading.formats.lines import Lines, detect_encoding
 from woodgrain.reading.formats.streams import Bytes, open_bytes
 
@@ -24,7 +23,9 @@ _MOST_REMARKS = 50_000
 # What is often taken for a table, by its first bytes. As CSV, each gives a puzzling error.
 _NO_TABLES = {
     rb"(?i)\s*<(!doctype html|html[\s>])": "a web page. Download the raw file that it shows",
-    rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:': "JSON. Save it as CSV",
+    rb'\s*(\[\s*\{|\{[ \r]*\n)\s*"[^"]*"\s*:': "JSON, but not JSON Lines. Save it with one "
+    "record on each line",
+    rb"FEA1|\xff{4}..\0\0": "an Arrow stream, or Feather of version 1. Save it as today's Feather",
     rb"(?s).{257}ustar(\0|  \0)": "a tar archive. Unpack it first",
     rb"version https://git-lfs": "a Git LFS pointer. Fetch the file with git lfs pull",
 }
@@ -62,12 +63,11 @@ def _is_a_failure_to_read(error: Exception) -> bool:
 def open_table(path: str, reading: ReadOptions, cleanup: ExitStack) -> RawTable:
     """The table at `path`. Its rows can be read for as long as `cleanup` lasts."""
     if path.startswith(examples.PREFIX):
-        frame = examples.example(path)
-        batch = Batch(np.arange(len(frame)) + 1, [pa.array(frame[name]) for name in frame])
-        return RawTable(list(frame), lambda _: iter([batch]), label=frame.shape[1] - 1)
+        table = arrow.in_memory(pa.Table.from_pandas(examples.example(path)))
+        return replace(table, label=len(table.names) - 1)
     path = os.path.expanduser(path)
-    if os.path.isdir(path) and (files := parquet.files_in(path)):
-        return parquet.read(files)
+    if os.path.isdir(path):
+        return parquet.read(parquet.files_in(Path(path)))
     source, notes = open_bytes(path, reading.sheet, cleanup)
     table = _read(source, reading, notes)
     table.notes[:0] = notes
@@ -78,16 +78,12 @@ def parquet_parts(path: str) -> list[RawTable]:
     """A Parquet file or folder in consecutive parts, each of which can be sent to a worker."""
     whole = Path(path).expanduser().absolute()
     with naming(path):
-        files = parquet.files_in(str(whole)) if whole.is_dir() else []
-        if whole.is_file():
-            with whole.open("rb") as file:
-                files = [parquet.File(whole)] * (file.read(len(parquet.MAGIC)) == parquet.MAGIC)
-        if not files:
+        if not (whole.is_dir() or parquet.is_parquet(whole)):
             raise InputError("--scheduler needs a Parquet file, or a folder of them.")
-        table = parquet.read(files)
+        table = parquet.read(parquet.files_in(whole) if whole.is_dir() else [parquet.File(whole)])
         if not table.parts:
             raise InputError("The table has no rows.")
-    return [replace(table, batches=part, parts=(), notes=[]) for part in table.parts]
+    return [replace(table, batches=part, parts=(), notes=[], no_data=set()) for part in table.parts]
 
 
 def _read(source: Bytes, reading: ReadOptions, notes: list[str]) -> RawTable:
@@ -99,6 +95,8 @@ def _read(source: Bytes, reading: ReadOptions, notes: list[str]) -> RawTable:
     format = reading.format or _binary_format(source)
     if format == "parquet":
         return parquet.read([parquet.File(source.as_file())])
+    if format == "feather":
+        return arrow.read_feather(source.as_file())
     if format == "excel":
         return excel.read(source.as_file(), reading)
     encoding = reading.encoding or detect_encoding(source.head)
@@ -110,6 +108,8 @@ def _read(source: Bytes, reading: ReadOptions, notes: list[str]) -> RawTable:
         opening = lines.peek(_MOST_REMARKS)  # an ARFF file may open with pages of them
     if format == "arff" or (format is None and arff.opens_with(opening)):
         return arff.read(lines)
+    if format == "jsonl" or (format is None and arrow.opens_with_json(opening)):
+        return arrow.read_json_lines(lines)
     if format == "libsvm" or (format is None and libsvm.opens_with(opening)):
         return libsvm.read(lines, reading)
     return delimited.read(lines, reading)
@@ -118,4 +118,6 @@ def _read(source: Bytes, reading: ReadOptions, notes: list[str]) -> RawTable:
 def _binary_format(source: Bytes) -> str | None:
     if source.head.startswith(parquet.MAGIC):
         return "parquet"
+    if source.head.startswith(arrow.FEATHER_MAGIC):
+        return "feather"
     return "excel" if source.head.startswith(excel.OLD_MAGIC) or source.is_workbook() else None

@@ -1,0 +1,99 @@
+"""Rows of units, of totals and of nothing: left out to learn, and kept in place to predict."""
+
+from contextlib import ExitStack
+
+import pandas as pd
+import pytest
+
+from tests.reading.saving import (
+    cells,
+    csv,
+    excel,
+    feather,
+    json_lines,
+    parquet,
+    plants,
+    said,
+    saved,
+)
+from woodgrain import read_table
+from woodgrain.reading.formats.base import ReadOptions
+from woodgrain.reading.formats.opening import open_table
+from woodgrain.reading.reader import TableReader
+
+FRAME = plants(30).dropna().reset_index(drop=True)[["soil", "größe", "mass", "kind"]]
+UNITS = pd.DataFrame([{"größe": "cm", "mass": "[g]"}])
+TOTALS = pd.DataFrame([{"soil": "Total", "mass": 1}])
+BLANK = pd.DataFrame(index=[0])
+SAVERS = {
+    "csv": csv,
+    "blank lines": lambda f: csv(f).replace("\n,,,\n", "\n\n"),
+    "excel": excel,
+    **{s.__name__: lambda f, s=s: s(f.astype("string")) for s in (parquet, feather, json_lines)},
+}
+
+
+def stacked(*parts):
+    return pd.concat(parts, ignore_index=True)[list(FRAME)]
+
+
+def places(path, column="kind", **options):
+    """For each row that `predict` answers, its cell; or False, if it is no data."""
+    with ExitStack() as cleanup:
+        source = TableReader(open_table(str(path), ReadOptions(), cleanup), ReadOptions())
+        return [
+            row not in source.no_data and cell
+            for rows, columns in source.batches([column], (), empty_rows=True, **options)
+            for row, cell in zip(rows, columns[column].to_pylist(), strict=True)
+        ]
+
+
+@pytest.mark.parametrize("form", SAVERS)
+def test_every_format_treats_them_alike(tmp_path, form):
+    path = saved(tmp_path, SAVERS[form](stacked(UNITS, FRAME[:9], BLANK, FRAME[9:], BLANK, TOTALS)))
+    kinds = list(FRAME["kind"])
+    assert places(path) == [False, *kinds[:9], None, *kinds[9:], None, False]
+    table = read_table(path)
+    assert cells(table.X) == cells(FRAME.iloc[:, :-1])
+    assert said(table, "row of units") and said(table, "row of totals")
+
+
+@pytest.mark.parametrize("rows", [5, 3000])
+def test_line_breaks_in_cells_are_no_rows_but_remarks_and_headers_are(tmp_path, monkeypatch, rows):
+    monkeypatch.setattr("woodgrain.reading.formats.layout._LOOKED_AT_CELLS", 1)
+    monkeypatch.setattr("woodgrain.reading.formats.delimited._BLOCK_CHARACTERS", 100)
+    body = '1,"a\n\nb"\n2,c\n\n3,d\n' * rows
+    path = saved(tmp_path, f"x,kind\n{body}# joined\nx,kind\n{body}Sum,\n\n")
+    some = ["a\n\nb", "c", None, "d"] * rows
+    assert places(path) == [*some, False, False, *some, False]
+
+
+def test_a_blank_line_after_every_row_is_no_row(tmp_path):
+    path = saved(tmp_path, csv(FRAME).replace("\n", "\r\r\n"))
+    assert places(path) == list(FRAME["kind"])
+
+
+def test_sums_with_no_word_beside_them_are_totals(tmp_path):
+    frame = FRAME[["größe", "mass"]]
+    table = read_table(saved(tmp_path, csv(pd.concat([frame, frame.sum().round(2).to_frame().T]))))
+    assert list(table.y) == list(frame["mass"]) and said(table, "row of totals")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,kind\noops,a\n1,a\n2,b\n",
+        "x,kind\n95 kg,\n1,a\n2,b\n",
+        "x,kind\nNA,\n1,a\n2,b\n",
+        "kind,x\nMean,1\nb,2\nMean,3\n",
+    ],
+)
+def test_data_that_only_resembles_them_stays(tmp_path, text):
+    found = places(saved(tmp_path, text), "x")
+    assert len(found) == 3 and False not in found
+
+
+def test_a_known_value_marks_no_totals(tmp_path):
+    path = saved(tmp_path, "kind,x\nGood,1\nAverage,2\n")
+    assert places(path) == ["Good", False]
+    assert places(path, known={"Average"}) == ["Good", "Average"]
