@@ -49,7 +49,9 @@ def context_of(X, y):
 
 def findings_of(kind, context):
     if kind == "labels":
-        return labels.find(context, context.sample, context.shuffled)
+        return labels.find(
+            context, context.sample, context.shuffled, labels.suspects(context.shuffled)
+        )
     if kind == "segment":
         losses = ROW_LOSSES[context.score.row_loss](context.shuffled)
         return segment.find(weak_segments(context.sample.columns, losses), context.score)

@@ -12,7 +12,7 @@ import woodgrain as wg
 from tests.complexity.test_commands import flat, woodgrain
 from woodgrain.complexity.catalogue import ROWS_BY_TASK
 from woodgrain.complexity.hardness import suspects
-from woodgrain.complexity.suspects import _flip_rates, suspect_labels, suspect_targets
+from woodgrain.complexity.suspects import _flip_rates, suspect_labels, suspect_targets, worst_first
 
 
 def logistic(slope, offset, flips):
@@ -127,3 +127,12 @@ def test_the_command_lists_wrong_targets(tmp_path):
     piped = pd.read_csv(io.StringIO(woodgrain(f"hardness {tmp_path / 't.csv'}").stdout))
     assert piped.equals(pd.read_csv(tmp_path / "out.csv"))
     assert {8, 101, 201} <= set(piped.query("suspect")["row"])
+
+
+@pytest.mark.parametrize(("usual", "share"), [(0, 0.02), (0, 0.3), (100, 0.1)])
+def test_the_minority_of_a_mostly_constant_target_is_judged_among_itself(usual, share):
+    random = np.random.default_rng(0)
+    y = np.where(random.random(1000) < share, random.uniform(20, 60, 1000), usual)
+    y[0] = 4000
+    predicted = y[1:].mean() + random.normal(0, 0.1, 1000)
+    assert worst_first(y, predicted).tolist() == [0]

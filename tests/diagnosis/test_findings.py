@@ -11,7 +11,15 @@ from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from benchmarks.faults import FAULTS
 from benchmarks.findings import context_of, is_found, read
 from woodgrain._base.results import plain
-from woodgrain.diagnosis.findings import duplicates, find_all, group, leak, outlier, time
+from woodgrain.diagnosis.findings import (
+    checks_run,
+    duplicates,
+    find_all,
+    group,
+    leak,
+    outlier,
+    time,
+)
 from woodgrain.diagnosis.findings.leak import _explained
 from woodgrain.evaluation.scores import SCORES
 
@@ -157,12 +165,37 @@ def test_a_quantity_with_repeated_values_is_no_group(numeric):
 
 
 @TASKS
-def test_a_sorted_file_gets_no_warning_of_time(numeric):
-    X, y = table(numeric)
-    for key in (y, X["a"].round(1)):
-        order = np.argsort(key, kind="stable")
-        findings = found(time, X.assign(a=X["a"].round(1)).iloc[order], y[order])
-        assert all(finding.severity == "note" for finding in findings)
+def test_a_file_that_is_merely_sorted_has_no_change_over_time(numeric):
+    X, y = table(numeric, noise=0.2)
+    band = pd.qcut(X["a"], 3, labels=["low", "middle", "high"])
+    for sorted_by in (X.assign(a=X["a"].round(1)), X, X.assign(a=band)):
+        for key in (y, sorted_by["a"].to_numpy(object)):
+            order = np.argsort(key, kind="stable")
+            assert not found(time, sorted_by.iloc[order], y[order])
+
+
+def test_a_row_number_does_not_hide_a_change_along_the_file():
+    X, y = table(numeric=True)
+    (finding,) = found(time, X.assign(entry=X.index), y + 5 * (X.index >= 600))
+    assert finding.severity == "warning"
+
+
+def test_only_the_checks_that_could_run_are_listed():
+    X, y = table()
+    dated = X.assign(seen=pd.date_range("2024-01-01", periods=len(X)))
+    assert checks_run(context_of(X, y)) == ("leak", "duplicates", "group", "outlier")
+    assert "time" in checks_run(context_of(dated, y))
+    assert "time" not in checks_run(context_of(dated.assign(seen=dated["seen"][0]), y))
+    assert checks_run(context_of(dated[:30], y[:30])) == ("leak", "outlier")
+
+
+def test_every_column_that_alone_tells_the_class_is_named():
+    X, _ = table()
+    y = np.digitize(X["a"], [9.5, 11.9])
+    codes = pd.Categorical(y * 100 + np.arange(len(y)) % 20)
+    X = X.assign(code=codes, twice=2 * X["a"], minus=-X["a"], label=y)
+    findings = found(leak, X, y)
+    assert set(leak.leaking_columns(findings)) == {"a", "code", "twice", "minus", "label"}
 
 
 def test_long_tails_and_true_zeros_are_no_outliers():

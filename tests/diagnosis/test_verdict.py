@@ -2,8 +2,10 @@ import math
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import woodgrain as wg
 from woodgrain.diagnosis.outlook import Slope
 from woodgrain.diagnosis.verdict import (
     difficulty,
@@ -58,3 +60,20 @@ def test_more_rows_help_only_if_the_fall_is_large_and_beyond_chance():
     assert [more_rows_help(slope) for slope in slopes] == [True, False, None, None]
     borderline = Slope(0.13, 0.08), Slope(0.08, 0.08)  # another seed could swap these two
     assert [more_rows_help(slope) for slope in borderline] == [None, None]
+
+
+def test_tic_tac_toe_has_no_wrong_labels_and_no_change_over_time():
+    table = wg.read_table("demo:tic-tac-toe")
+    found = wg.analyze(table.X, table.y, n_jobs=1)
+    assert not {"labels", "time"} & {finding.kind for finding in found.findings}
+    assert "over time" not in " ".join((repr(found) + found.to_html()).split())
+
+
+def test_the_data_is_not_blamed_without_naming_the_columns_left_out(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"id": range(120), "x": random.normal(size=120), "y": list("ab") * 60})
+    frame.sample(frac=1, random_state=0).to_csv(tmp_path / "t.csv", index=False)
+    table = wg.read_table(tmp_path / "t.csv")
+    found = wg.analyze(table.X.assign(key=[f"k{i}" for i in range(120)]), table.y, n_jobs=1)
+    assert found.left_out == ("id", "key")
+    assert "No model saw 'id', 'key'" in " ".join(repr(found).replace(" and ", ", ").split())

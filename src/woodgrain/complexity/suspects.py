@@ -25,6 +25,7 @@ _FADES = (1.5, 3, 10)  # times its honest rate in the first band
 _CERTAIN = 0.85  # a probability that nine in ten of a class's rows reach, if it is all but certain
 _TELLING = 0.2  # a probability for its label that marks a row of a class with no other doubts
 _ROWS_A_BAND = 100  # of like predictions, whose errors show what is usual
+_FEWEST_APART = 3  # rows off the commonest target, for them to be a population of their own
 _FAR = 6.0  # times the usual error, which is over four standard deviations of a normal error
 
 
@@ -118,7 +119,20 @@ def suspect_targets(y: Floats, predicted: Floats, usual: Floats) -> tuple[Floats
 
 
 def usual_errors(y: Floats, predicted: Floats) -> Floats:
-    """The mean error among rows of like prediction, which the largest errors do not sway."""
+    """The mean error among rows of like prediction, which the largest errors do not sway.
+
+    Where most targets have one value, such as a spend of 0, a model may miss all the others by far.
+    Each of those is then judged against the rest of them.
+    """
+    usual = _banded_errors(y, predicted)
+    minority = y != np.median(y)
+    if _FEWEST_APART <= minority.sum() <= len(y) / 2:
+        own = _banded_errors(y[minority], predicted[minority])
+        usual[minority] = np.maximum(usual[minority], own)
+    return usual
+
+
+def _banded_errors(y: Floats, predicted: Floats) -> Floats:
     order, errors = np.argsort(predicted, kind="stable"), np.abs(y - predicted)
     usual = np.empty(len(y))
     for band in np.array_split(order, max(1, min(len(y) // _ROWS_A_BAND, 20))):

@@ -13,9 +13,11 @@ from woodgrain._base.seeds import Seed
 from woodgrain._base.words import counted
 from woodgrain.data.copies import conflict_note, copy_notes
 from woodgrain.data.encoder import SCALES, Encoder
+from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.ceiling import ceiling, conflicts
 from woodgrain.diagnosis.complexity import MEASURED_ROWS, Complexity, complexity
 from woodgrain.diagnosis.experiment import Experiment
+from woodgrain.diagnosis.findings import checks_run
 from woodgrain.diagnosis.findings.leak import leaking_columns
 from woodgrain.diagnosis.importances import MOST_COLUMNS, permutation_importances
 from woodgrain.diagnosis.modelling import MOST_CELLS, MOST_ROWS, Modelling
@@ -121,6 +123,8 @@ def analyze(
         task=problem.task,
         verdict=make_verdict(evaluation, board, curve.slope(score), parts),
         findings=findings,
+        checks=checks_run(models.context),
+        left_out=_left_out(X, problem),
         evaluation=evaluation,
         leaderboard=board.table,
         learning_curve=curve.to_frame(),
@@ -144,6 +148,14 @@ def analyze(
 def _error(held: HeldOut) -> float:
     """Of the likeliest class, whatever the answers for the headline score are."""
     return SCORES["error"](replace(held, predicted=held.probabilities.argmax(axis=1)))
+
+
+def _left_out(X: Any, problem: Problem) -> tuple[str, ...]:
+    """By `read_table`, which records them on the frame, or else by the encoder."""
+    columns, unread = problem.columns, getattr(X, "attrs", {}).get("left_out", ())
+    used = set(Encoder.learn(columns, "none").sources.tolist())
+    empty = np.isnan(columns.values).all(axis=0)
+    return *unread, *(n for j, n in enumerate(columns.names) if j not in used and not empty[j])
 
 
 def _notes_of_parts(models: Modelling, parts: Complexity) -> list[str]:

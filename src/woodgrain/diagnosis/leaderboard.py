@@ -39,6 +39,12 @@ class Leaderboard(NamedTuple):
     def best(self) -> HeldOut:
         return self.entries[self.method]
 
+    @property
+    def contenders(self) -> list[HeldOut]:
+        """Every entry but the last, if that is clearly behind."""
+        methods = self.table["method"][: None if self.table["tied"].iloc[-1] else -1]
+        return [self.entries[method] for method in methods]
+
 
 def leaderboard(experiment: Experiment) -> Leaderboard:
     problem, score = experiment.problem, experiment.score

@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from woodgrain._base.arrays import Ints
 from woodgrain._base.errors import check_limit
 from woodgrain._base.seeds import Seed, one_seed
 from woodgrain.complexity.hardness import row_names
-from woodgrain.complexity.suspects import suspect_targets, usual_errors, worst_first
+from woodgrain.complexity.suspects import suspect_targets, usual_errors
 from woodgrain.data.grouping import as_groups, as_time
 from woodgrain.data.problem import as_problem
 from woodgrain.diagnosis.experiment import Experiment
@@ -78,29 +79,36 @@ class Modelling:
         return learning_curve(self.experiment, self.board)
 
     @cached_property
-    def findings(self) -> list[Finding]:
+    def context(self) -> Context:
+        """With a seed of its own, so that the user's cannot change a warning."""
         experiment, samples = self.experiment, self.samples
         score, order = experiment.score, (samples.groups, samples.time)
-        # With a seed of its own, so that the user's cannot change a warning.
-        context = Context(
+        return Context(
             samples.table, score, experiment.positive, self.names, *order, 0, experiment.n_jobs
         )
-        doubted = labels.find(context, experiment.problem, self.board.best)
-        return list(find_all(context, [*doubted, *segment.find(self.evaluation.segments, score)]))
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        doubted = labels.find(self.context, self.experiment.problem, self.board.best, self._worst)
+        weak = segment.find(self.evaluation.segments, self.experiment.score)
+        return list(find_all(self.context, [*doubted, *weak]))
+
+    @cached_property
+    def _worst(self) -> Ints:
+        return labels.suspects(self.board.best, self.board.contenders)
 
     @cached_property
     def suspects(self) -> pd.DataFrame:
         """The input's rows that the best model doubts, worst first, in the terms of `hardness`."""
-        held, problem = self.board.best, self.experiment.problem
+        held, problem, worst = self.board.best, self.experiment.problem, self._worst
         if held.classes:
             proba = held.probabilities
-            worst = worst_first(held.y, proba)
             found = {
                 "likeliest": problem.classes[proba[worst].argmax(axis=1)],
                 "hardness": 1 - proba[worst, held.y[worst]],
             }
         else:
-            worst, usual = worst_first(held.y, held.predicted), usual_errors(held.y, held.predicted)
+            usual = usual_errors(held.y, held.predicted)
             found = {
                 "predicted": held.predicted[worst],
                 "usual_error": usual[worst],

@@ -32,6 +32,9 @@ class AnalysisResult(Result):
         task: "classification" or "regression".
         verdict: how hard the problem is, why, and which method to use.
         findings: what is wrong with the data, gravest first.
+        checks: the kinds of fault that were looked for in the table itself. A check is skipped
+            where there are too few rows or no dates, or where `groups` or `time` settles it.
+        left_out: the columns that no model learnt from, such as identifiers.
         evaluation: the scores of `verdict.best` on rows that it did not learn from.
         leaderboard: ``method, score, low, high, tied``, best first. `tied` is whether the
             corrected test cannot tell a method from the first.
@@ -60,6 +63,8 @@ class AnalysisResult(Result):
     task: str
     verdict: Verdict
     findings: list[Finding]
+    checks: tuple[str, ...]
+    left_out: tuple[str, ...]
     evaluation: Evaluation
     leaderboard: pd.DataFrame
     learning_curve: pd.DataFrame

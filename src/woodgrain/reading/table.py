@@ -207,6 +207,7 @@ def _table(
         raise InputError(" ".join(["No column is left to learn from.", *typer.notes()]))
     notes += typer.notes()
     X = pd.DataFrame(columns, index, copy=len(columns) > 100)  # pandas is slow with many blocks
+    X.attrs["left_out"] = [n for n in names if n not in columns and n not in source.unnamed]
     y.index = index
     weights = None
     if source.raw.weights:

@@ -1,4 +1,7 @@
-"""What is wrong with a table: one module for each kind of finding, each with a `find` function."""
+"""What is wrong with a table: one module for each kind of finding, each with a `find` function.
+
+Those that check the table itself also say whether the check `applies` to it.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,7 +16,7 @@ from woodgrain.diagnosis.findings.context import Context
 from woodgrain.diagnosis.findings.finding import Finding
 from woodgrain.evaluation.scores import Score
 
-__all__ = ["Context", "Finding", "check_data", "find_all"]
+__all__ = ["Context", "Finding", "check_data", "checks_run", "find_all"]
 
 _GRAVEST_FIRST = (leak, duplicates, group, time, outlier)
 
@@ -21,6 +24,13 @@ _GRAVEST_FIRST = (leak, duplicates, group, time, outlier)
 def find_all(context: Context, others: Iterable[Finding] = ()) -> tuple[Finding, ...]:
     """Every check of the table, and then `others`, which come from a model's predictions."""
     return _warnings_first([*_run(_GRAVEST_FIRST, context), *others])
+
+
+def checks_run(context: Context) -> tuple[str, ...]:
+    """The kinds of fault that could be looked for in this table."""
+    return tuple(
+        kind.__name__.rpartition(".")[2] for kind in _GRAVEST_FIRST if kind.applies(context)
+    )
 
 
 def check_data(

@@ -26,11 +26,15 @@ _HIDDEN = 0.07  # of a model's error, which it could shed by recalling the copie
 _NEARLY_PERFECT = 0.01  # of the constant answer's error
 
 
+def applies(context: Context) -> bool:
+    return len(context.table) >= FEWEST_ROWS
+
+
 def find(context: Context) -> Iterator[Finding]:
     table = context.table
     cells, counters = _compared_cells(table)
     kinds = equal_rows(cells, _NOTABLE)
-    if kinds is None or len(table) < FEWEST_ROWS or context.parted_by_time(table, kinds):
+    if kinds is None or not applies(context) or context.parted_by_time(table, kinds):
         return
     repeats = pd.Series(kinds).duplicated().to_numpy()
     if context.groups is not None:  # a copy within its own group is already kept with it

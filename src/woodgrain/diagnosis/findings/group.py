@@ -25,9 +25,13 @@ _MOST_TRIED = 2
 _MANY_GROUPS = 100
 
 
+def applies(context: Context) -> bool:
+    return context.groups is None and len(context.table) >= FEWEST_ROWS
+
+
 def find(context: Context) -> Iterator[Finding]:
     table = context.table
-    if context.groups is not None or len(table) < FEWEST_ROWS:
+    if not applies(context):
         return
     # Exact copies make any column look like a group, and they have a finding of their own.
     kinds = equal_rows(table.columns.values, 0.01, pd.factorize(table.y)[0])

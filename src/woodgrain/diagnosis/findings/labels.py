@@ -1,6 +1,6 @@
 """Labels or targets that are likely wrong, by the rule that `hardness` uses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -15,12 +15,24 @@ from woodgrain.evaluation.held_out import HeldOut
 # Any table has a few rows that a model is sure and wrong about.
 _FEWEST, _NOTABLE = 3, 0.003
 _ONE_SIDED = 0.8
+_REJECTED = 2.0  # times the probability of a label, which a model gives to another
 
 
-def find(context: Context, problem: Problem, held: HeldOut) -> Iterator[Finding]:
-    """`held` has the best model's predictions for `problem`, a sample of the table."""
-    held = held.take(np.unique(held.rows, return_index=True)[1])  # if rows were tested twice
+def suspects(held: HeldOut, rivals: Iterable[HeldOut] = ()) -> Ints:
+    """Positions in `held`, worst first. `rivals` are other models' predictions for the same rows.
+
+    Every one of them must reject a label too, as in Brodley and Friedl's consensus filter. Where
+    they differ, the row is merely hard for one kind of model.
+    """
     worst = worst_first(held.y, held.probabilities if held.classes else held.predicted)
+    for rival in rivals if held.classes else ():
+        proba = rival.probabilities
+        worst = worst[proba[worst].max(axis=1) >= _REJECTED * proba[worst, held.y[worst]]]
+    return worst
+
+
+def find(context: Context, problem: Problem, held: HeldOut, worst: Ints) -> Iterator[Finding]:
+    """`held` has predictions for `problem`, a sample of the table, and `worst` its `suspects`."""
     if (count := len(worst)) < max(_FEWEST, _NOTABLE * len(held)):
         return
     if held.classes:

@@ -49,10 +49,14 @@ class Suspect(NamedTuple):
     certain: Bools | None = None  # the rows whose class it tells, if it tells only one class
 
 
+def applies(context: Context) -> bool:
+    return len(context.sample) >= max(_FEWEST_ROWS, 3 * len(context.sample.classes))
+
+
 def find(context: Context) -> Iterator[Finding]:
-    sample = context.sample
-    if len(sample) < max(_FEWEST_ROWS, 3 * len(sample.classes)):
+    if not applies(context):
         return
+    sample = context.sample
     screened = (_screen(sample, j) for j in range(sample.columns.shape[1]))
     suspects = sorted(filter(None, screened), key=lambda suspect: -suspect.explained)
     # Two leaks hide each other from a refit without one, so the likeliest go out together.

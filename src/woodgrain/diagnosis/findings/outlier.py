@@ -41,6 +41,10 @@ class Odd(NamedTuple):
         )
 
 
+def applies(context: Context) -> bool:
+    return context.table.values is not None or "number" in context.table.columns.types
+
+
 def find(context: Context) -> Iterator[Finding]:
     table, columns = context.table, context.table.columns
     if table.values is not None:

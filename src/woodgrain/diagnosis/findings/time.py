@@ -5,10 +5,11 @@ from the earlier rows alone, and once from shuffled ones.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
-from woodgrain._base.arrays import Floats
+from woodgrain._base.arrays import Floats, Ints
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.findings.context import FEWEST_ROWS, FOLDS, Context
 from woodgrain.diagnosis.findings.drop import Drop
@@ -20,10 +21,23 @@ _SORTED = 0.9  # the steps in one direction less those in the other, as a share 
 _RUNS = 4  # of each class, at most, in a file that is sorted by class
 
 
+def applies(context: Context) -> bool:
+    """Only a date makes it a check of time. The file's order is tried too, but may mean nothing."""
+    return context.time is None and bool(_dated_splits(context.sample))
+
+
 def find(context: Context) -> Iterator[Finding]:
     sample = context.sample
-    if context.time is not None or len(sample) < FEWEST_ROWS:
+    if context.time is not None:
         return
+    splits: dict[str | None, tuple[Ints, Ints]] = {**_dated_splits(sample)}
+    if (by_place := _split(sample.rows.astype(float))) and not _is_sorted(sample):
+        splits[None] = by_place
+    found = (_tried(context, name, *split) for name, split in splits.items())
+    yield from islice(filter(None, found), 1)
+
+
+def _dated_splits(sample: Problem) -> dict[str | None, tuple[Ints, Ints]]:
     columns = sample.columns
     dates = [j for j, kind in enumerate(columns.types) if kind == "date"]
     dates += [
@@ -31,34 +45,29 @@ def find(context: Context) -> Iterator[Finding]:
         for j, kind in enumerate(columns.types)
         if kind == "number" and suggests_date(columns.names[j])
     ]
-    orders = [(columns.names[j], columns.values[:, j]) for j in dates[:_MOST_DATES]]
-    for name, times in orders:
-        if found := _tried(context, name, times):
-            yield found
-            return
-    if not _sorted_by_target(sample) and (
-        found := _tried(context, None, sample.rows.astype(float))
-    ):
-        yield found
+    splits = ((columns.names[j], _split(columns.values[:, j])) for j in dates[:_MOST_DATES])
+    return {name: split for name, split in splits if split}
 
 
-def _tried(context: Context, name: str | None, times: Floats) -> Finding | None:
-    """`name` is None for the file's order."""
-    sample, known = context.sample, np.sort(times[~np.isnan(times)])
-    if 2 * len(known) < len(times):
+def _split(times: Floats) -> tuple[Ints, Ints] | None:
+    """The earlier rows and the last third, unless a model would be worse for mere want of rows."""
+    known = np.sort(times[~np.isnan(times)])
+    if len(times) < FEWEST_ROWS or 2 * len(known) < len(times):
         return None
     start = known[len(known) - len(known) // FOLDS]
     earlier, later = np.flatnonzero(times < start), np.flatnonzero(times >= start)
-    if len(earlier) < len(times) / 2:  # the model would be worse merely for want of rows
-        return None
-    forward = context.refit(sample, [(earlier, later)])
+    return (earlier, later) if 2 * len(earlier) >= len(times) else None
+
+
+def _tried(context: Context, name: str | None, earlier: Ints, later: Ints) -> Finding | None:
+    """`name` is None for the file's order."""
+    forward = context.refit(context.sample, [(earlier, later)])
     # Earlier rows may mislead about the later ones, or the later ones may be harder for any model.
     same_rows = context.shuffled.take(later)
     drops = Drop.between(same_rows, forward), Drop.across(context.shuffled, forward)
     if not any(drop.large for drop in drops):
         return None
 
-    key = None if name else _sort_key(sample)
     by = f"by {name!r}" if name else "in the order of the file"
     message = (
         f"Later rows, {by}, differ from earlier ones. On the last third, a small model's "
@@ -70,8 +79,6 @@ def _tried(context: Context, name: str | None, times: Floats) -> Finding | None:
         message = f"Later rows, {by}, differ from earlier ones: the last third all have one target."
     elif context.score.loss(context.score(forward)) <= context.score.loss(context.score(same_rows)):
         message += " The score hides the loss, which shows in the predictions' squared error."
-    if key:
-        message += f" The file is sorted by {key!r}, which may be the whole reason."
     action = (
         f"If you will predict later rows, analyse again with --time {flag_value([name])}."
         if name
@@ -82,29 +89,28 @@ def _tried(context: Context, name: str | None, times: Floats) -> Finding | None:
         "score_shuffled": context.score(context.shuffled),
         "score_later": context.score(forward),
     }
-    concerned = tuple(filter(None, [name, key]))
-    return Finding("time", "note" if key else "warning", concerned, message, action, evidence)
+    return Finding("time", "warning", (name,) if name else (), message, action, evidence)
 
 
-def _sorted_by_target(sample: Problem) -> bool:
-    if sample.values is not None:
-        return _follows_order(sample.values)
-    return bool(np.count_nonzero(np.diff(sample.labels)) < _RUNS * len(sample.classes))
-
-
-def _sort_key(sample: Problem) -> str | None:
-    """A column that the file is sorted by, unless it may be a count of time."""
+def _is_sorted(sample: Problem) -> bool:
+    """Whether the file is sorted by its target, or by a column that is no count of time."""
+    if sample.values is None:
+        by_target = np.count_nonzero(np.diff(sample.labels)) < _RUNS * len(sample.classes)
+    else:
+        by_target = _follows_order(sample.values)
     columns = sample.columns
-    for cells, name, kind in zip(columns.values.T, columns.names, columns.types, strict=True):
-        values = cells[~np.isnan(cells)]
-        distinct = len(np.unique(values))
-        if not 1 < distinct < len(values) / 2 or suggests_period(name):
-            continue
-        if kind == "category" and np.count_nonzero(np.diff(values)) == distinct - 1:
-            return name
-        if kind == "number" and _follows_order(values):
-            return name
-    return None
+    return bool(by_target) or any(map(_is_sort_key, columns.values.T, columns.names, columns.types))
+
+
+def _is_sort_key(cells: Floats, name: str, kind: str) -> bool:
+    values = cells[~np.isnan(cells)]
+    distinct = len(np.unique(values))
+    if distinct < 2 or 2 * len(values) < len(cells) or suggests_period(name):
+        return False
+    if kind == "category":
+        return bool(distinct < len(values) / 2 and np.count_nonzero(np.diff(values)) < distinct)
+    counter = distinct > len(values) / 2 and not (values % 1).any()
+    return kind == "number" and not counter and _follows_order(values)
 
 
 def _follows_order(values: Floats) -> bool:

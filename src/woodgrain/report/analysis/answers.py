@@ -58,10 +58,11 @@ def kinds(analysis: AnalysisResult, severity: str) -> str:
     return ", ".join(dict.fromkeys(kind(analysis, f).lower() for f in faults(analysis, severity)))
 
 
-def checks(analysis: AnalysisResult) -> list[str]:
-    """What was looked for that could flatter a score. What the user has named is not sought."""
-    found = ["leaks", "duplicate rows"] + ["related rows"] * (not analysis.kept_together)
-    return found + ["change over time"] * (not analysis.by_time)
+def checks(analysis: AnalysisResult) -> str:
+    """What was looked for. The predictions always give their own check."""
+    labels = f"doubtful {'targets' if analysis.task == 'regression' else 'labels'}"
+    titles = ("leaks" if name == "leak" else _KINDS[name].lower() for name in analysis.checks)
+    return _in_words([*titles, labels])
 
 
 def quoted(label: Any) -> str:
@@ -105,7 +106,7 @@ def trust(analysis: AnalysisResult) -> Answer:
     if analysis.rows < _FEW_ROWS:
         detail = f"With only {counted(analysis.rows, 'row')}, the checks can find little."
         return Answer(question, "Only roughly.", detail)
-    detail = f"The checks for {_in_words(checks(analysis))} found nothing."
+    detail = f"The checks for {checks(analysis)} found nothing."
     if notes := kinds(analysis, "note"):
         detail = f"There is no warning, but see the notes on: {notes}."
     return Answer(question, "Yes, as far as the checks go.", detail)
@@ -136,13 +137,14 @@ def cause(analysis: AnalysisResult) -> Answer:
         return Answer(question, "Little.", "The best model is close to a perfect score.")
     if not _found_a_pattern(analysis):
         detail = "The columns may say nothing of the target, or the rows may be too few to show it."
+        detail += _unused(analysis)
         return Answer(question, "No model found a clear pattern.", detail)
     if verdict.more_rows_help is None:
         detail = (
             "The learning curve does not show clearly whether a pattern is left to learn, or the "
             "rest is noise."
         )
-        return Answer(question, "Cannot tell.", detail)
+        return Answer(question, "Cannot tell.", detail + _unused(analysis))
     short, detail = {
         "overlap": (
             "Likely, the classes overlap.",
@@ -161,7 +163,14 @@ def cause(analysis: AnalysisResult) -> Answer:
         ),
         "rows": ("Likely, too few rows.", "The score keeps improving as rows are added."),
     }[verdict.cause]
-    return Answer(question, short, detail)
+    return Answer(question, short, detail + _unused(analysis))
+
+
+def _unused(analysis: AnalysisResult) -> str:
+    """What the columns lack may lie in those that no model saw."""
+    if not analysis.left_out:
+        return ""
+    return f" No model saw {listed(analysis.left_out, 8)}: the notes say why."
 
 
 def plan(analysis: AnalysisResult) -> Answer:
@@ -173,6 +182,8 @@ def plan(analysis: AnalysisResult) -> Answer:
         return Answer(question, short, "Analyse again after any change, and then fit a model.")
     if not _found_a_pattern(analysis):
         detail = "A model fitted on this table may do no better than a constant answer."
+        if analysis.left_out:
+            return Answer(question, "Look first at the columns that were left out.", detail)
         return Answer(question, "Find better columns or more rows.", detail)
     board = analysis.leaderboard
     rivals = [method for method in board["method"][board["tied"]] if method != best]
