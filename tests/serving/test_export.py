@@ -65,7 +65,8 @@ def test_every_kind_of_step_gives_the_encoders_bits():
     ]
     assert {type(step) for step in steps} == set(STEPS.values())
     encoder, graph = Encoder.of(schema, steps), builder.Graph(schema.names)
-    encoded = RawColumns(graph, schema, ()).encoded(encoder)
+    kinds = [builder.DOUBLE if levels is None else builder.STRING for levels in schema.levels]
+    encoded = RawColumns([*map(graph.input, schema.names, kinds)], schema, ()).encoded(encoder)
     contents = graph.model(encoded, "out", [None, None], {}).SerializeToString()
     np.testing.assert_array_equal(served(contents, X), encoder.apply(encoder.match(X)))
 
@@ -106,11 +107,9 @@ def test_trees_without_cuts_are_exported(tmp_path):
 
 def test_what_cannot_be_exported_is_refused_and_nothing_is_written(tmp_path, monkeypatch):
     X, y = table(60)
-    clash = wg.make_regressor("linear").fit(X.rename(columns={"a": "prediction"}), y)
     for model, message in [
         (wg.load(RELEASED / "curved-cuts.wg"), "other shapes"),
         (wg.make_classifier("histogram").fit(X[["a"]], y > 0), "cannot be exported"),
-        (clash, "input named 'prediction'"),
     ]:
         with pytest.raises(wg.InputError, match=message):
             wg.export(model, tmp_path / "m.onnx")

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from itertools import count
+from hashlib import blake2b
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,9 @@ _ML_OPERATORS = ("LabelEncoder", "TreeEnsemble")
 _OPSETS = {"": 21, _ML: 5}  # those of ONNX 1.16, the first with trees in double precision
 _IR_VERSION = 10
 _MOST_BYTES = 2**31 - 2**26  # a protocol buffer ends at 2 GB
+_BLOCK = 256  # rows
+
+_Scope = dict[bytes, onnx.NodeProto]  # operators in order, by a digest of each
 
 
 def _binary(operator: str, swapped: bool = False) -> Callable[["Value", Any], "Value"]:
@@ -30,6 +34,7 @@ class Value:
 
     graph: "Graph"
     name: str
+    fixed: bool = False  # whether it follows from constants alone
 
     __array_ufunc__ = None  # so that an array on the left defers to these
     __add__ = __radd__ = _binary("Add")
@@ -56,99 +61,145 @@ class Value:
     def take(self, columns: Any) -> "Value":
         return self.graph("Gather", self, columns, axis=1)
 
+    def at(self, places: "Value") -> "Value":
+        """Some elements of a vector. ONNX Runtime's Gather is slower at this."""
+        return self.graph("GatherElements", self, places)
+
     def filled(self, fill: Any) -> "Value":
         return self.graph("Where", self.graph("IsNaN", self), fill, self)
 
     def clip(self, limit: float) -> "Value":
-        """To ± `limit`. A gap stays one."""
+        """To ± `limit`. NaN stays NaN."""
         high = self.graph("Where", self >= limit, limit, self)
         return self.graph("Where", self <= -limit, -limit, high)
 
 
 class Graph:
-    """Call it with an operator's name, its inputs and its attributes, to add that operator."""
+    """Call it with an operator's name, its inputs and its attributes, to add that operator.
+
+    What is asked for twice is added once. An operator on constants alone goes outside every loop,
+    where a runtime works it out once, as it opens the file.
+    """
 
     def __init__(self, taken: Collection[str]) -> None:
-        self._names = (name for n in count() if (name := f"_{n}") not in taken)
-        self._nodes: list[onnx.NodeProto] = []
+        self._names = (name for n in count() if (name := f"_{n:x}") not in taken)
+        self._scopes: list[_Scope] = [{}]  # the graph itself, and then each open loop
         self._inputs: list[onnx.ValueInfoProto] = []
-        self._constants: list[TensorProto] = []
+        self._constants: dict[bytes, TensorProto] = {}
         self._bytes = 0
 
     def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> Value:
-        return self._add(operator, inputs, [next(self._names)], attributes)[0]
+        return self._add(operator, inputs, attributes)[0]
 
     def input(self, name: str, kind: int) -> Value:
         self._inputs.append(helper.make_tensor_value_info(name, kind, ["rows", 1]))
         return Value(self, name)
 
     def constant(self, value: Any) -> Value:
-        self._constants.append(self._tensor(value, next(self._names)))
-        return Value(self, self._constants[-1].name)
+        tensor = numpy_helper.from_array(np.asarray(value))
+        if (key := self._key(tensor)) not in self._constants:
+            tensor.name, self._constants[key] = next(self._names), tensor
+            self._count(tensor)
+        return Value(self, self._constants[key].name, fixed=True)
 
     def concat(self, blocks: Sequence[Value]) -> Value:
-        return self("Concat", *blocks, axis=1)
+        return blocks[0] if len(blocks) == 1 else self("Concat", *blocks, axis=1)
 
     def rows(self, X: Value) -> Value:
         return self("Gather", self("Shape", X), 0)
 
-    def reserve(self, size: int) -> None:
-        """Refuse an array of this many bytes if the file has no room for it."""
-        if self._bytes + size > _MOST_BYTES:
-            raise InputError(
-                "This model is too large for an ONNX file, which holds 2 GB at most. Fit it with "
-                "fewer trees (--trees) or shallower ones (--max-depth)."
-            )
+    def in_blocks(
+        self, inputs: Sequence[Value], width: int, body: Callable[[list[Value]], Value]
+    ) -> Value:
+        """`body` of a few rows of the inputs at a time, which bounds the memory of a large batch.
 
-    def stacked(self, times: Value, body: Callable[[Value], Value]) -> Value:
-        """body(0), body(1) and so on, which are doubles, along a new first axis."""
-        return self._loop(times, [], lambda turn, go: [go, body(turn)], DOUBLE)
+        It gives `width` doubles for each row.
+        """
+        rows = self.rows(inputs[0])
+        blocks = (rows + (_BLOCK - 1)) / _BLOCK
+        size = (rows + blocks - 1) / self("Max", blocks, 1)
 
-    def settled(self, start: Value, step: Callable[[Value], Value]) -> Value:
-        """Apply `step`, which never lowers these whole numbers, until it raises none."""
+        def block(turn: Value, go: Value) -> list[Value]:
+            places = self("Min", self("Range", 0, size, 1) + turn * size, rows - 1)
+            return [go, body([self("Gather", own, places) for own in inputs])]
 
-        def body(_turn: Value, _go: Value, state: Value) -> list[Value]:
-            after = step(state)
-            return [self("ReduceMax", after - state, keepdims=0) >= 1, after]
+        padded = self._loop(blocks, [], [DOUBLE], block)[0].reshape(-1, width)
+        return self("Slice", padded, [0], rows.reshape(1), [0])
 
-        return self._loop(None, [start], body, INT)
+    def repeated(
+        self, times: int, states: list[Value], kinds: list[int], step: Callable[..., list[Value]]
+    ) -> list[Value]:
+        """The `states`, which are of these `kinds`, after so many steps."""
+        return self._loop(times, states, kinds, lambda _, go, *now: [go, *step(*now)])
+
+    def until_empty(
+        self, states: list[Value], kinds: list[int], step: Callable[..., list[Value]]
+    ) -> list[Value]:
+        """The `states`, after the step that leaves the first of them empty."""
+
+        def body(_turn: Value, _go: Value, *now: Value) -> list[Value]:
+            after = step(*now)
+            return [self("Size", after[0]) >= 1, *after]
+
+        return self._loop(Value(self, ""), states, kinds, body)
 
     def model(self, result: Value, name: str, shape: list[Any], about: dict[str, str]) -> Any:
-        self._add("Identity", [result], [name], {})
+        nodes = [*self._scopes[0].values(), helper.make_node("Identity", [result.name], [name])]
         output = helper.make_tensor_value_info(name, DOUBLE, shape)
-        graph = helper.make_graph(self._nodes, "woodgrain", self._inputs, [output], self._constants)
+        constants = [*self._constants.values()]
+        graph = helper.make_graph(nodes, "woodgrain", self._inputs, [output], constants)
         opsets = [helper.make_opsetid(*opset) for opset in _OPSETS.items()]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
         helper.set_model_props(model, about)
         return model
 
     def _loop(
-        self, times: Value | None, states: list[Value], body: Callable[..., list[Value]], kind: int
-    ) -> Value:
-        outer, self._nodes = self._nodes, []
+        self, times: Any, states: list[Value], kinds: list[int], body: Callable[..., list[Value]]
+    ) -> list[Value]:
+        self._scopes.append({})
         given = [Value(self, next(self._names)) for _ in range(2 + len(states))]
-        go, result = (self("Identity", value) for value in body(*given))
-        describe = helper.make_tensor_value_info
-        inputs = [describe(given[0].name, INT, []), describe(given[1].name, BOOL, [])]
-        inputs += [describe(state.name, kind, None) for state in given[2:]]
-        outputs = [describe(go.name, BOOL, []), describe(result.name, kind, None)]
-        graph = helper.make_graph(self._nodes, next(self._names), inputs, outputs)
-        self._nodes = outer
-        return self("Loop", times or Value(self, ""), True, *states, body=graph)
+        results = [self("Identity", value) for value in body(*given)]
+
+        def described(values: list[Value], kinds: list[int], scalars: int) -> list[Any]:
+            return [
+                helper.make_tensor_value_info(value.name, kind, [] if k < scalars else None)
+                for k, (value, kind) in enumerate(zip(values, kinds, strict=False))
+            ]
+
+        ends = described(given, [INT, BOOL, *kinds], 2), described(results, [BOOL, *kinds], 1)
+        graph = helper.make_graph([*self._scopes.pop().values()], next(self._names), *ends)
+        return self._add("Loop", [times, True, *states], {"body": graph}, len(kinds))
 
     def _add(
-        self, operator: str, inputs: Sequence[Any], outputs: list[str], attributes: dict[str, Any]
+        self, operator: str, inputs: Sequence[Any], attributes: dict[str, Any], outputs: int = 1
     ) -> list[Value]:
-        names = [(v if isinstance(v, Value) else self.constant(v)).name for v in inputs]
-        for key, value in attributes.items():
+        values = [v if isinstance(v, Value) else self.constant(v) for v in inputs]
+        for name, value in attributes.items():
             if isinstance(value, np.ndarray):
-                attributes[key] = self._tensor(value, key)
-        domain = _ML if operator in _ML_OPERATORS else ""
-        self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
-        return [Value(self, name) for name in outputs]
+                attributes[name] = numpy_helper.from_array(value)
+        domain = _ML if operator in _ML_OPERATORS else None
+        node = helper.make_node(operator, [v.name for v in values], [], domain=domain, **attributes)
+        fixed = operator not in ("Loop", "Identity") and all(value.fixed for value in values)
+        key, scope = self._key(node), self._scopes[0 if fixed else -1]
+        if key not in scope:
+            node.output.extend(islice(self._names, outputs))
+            scope[key] = node
+            if operator != "Loop":  # whose body is counted already
+                self._count(node)
+        return [Value(self, name, fixed) for name in scope[key].output]
 
-    def _tensor(self, value: Any, name: str) -> TensorProto:
-        array = np.asarray(value)
-        self.reserve(array.nbytes)
-        self._bytes += array.nbytes
-        return numpy_helper.from_array(array, name)
+    def _key(self, part: Any) -> bytes:
+        return blake2b(part.SerializeToString()).digest()
+
+    def _count(self, part: Any) -> None:
+        self._bytes += part.ByteSize()
+        check_size(self._bytes)
+
+
+def check_size(size: int) -> None:
+    """Refuse a file, or a table that a runtime would unpack from it, of this many bytes."""
+    if size > _MOST_BYTES:
+        raise InputError(
+            "This model is too large for ONNX, which holds 2 GB at most. Fit it with fewer trees "
+            "(--trees) or shallower ones (--max-depth)."
+        )

@@ -1,16 +1,19 @@
 """The preparation of the columns as ONNX operators: a function for each kind of step."""
 
 from functools import singledispatch
-from typing import NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from woodgrain._base.arrays import Floats
 from woodgrain.data.dates import DAY, Zone
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.schema import GAP, Schema
 from woodgrain.data.steps import Calendar, Lookup, Number, OneHot, Ordinal, Pair, Step, Sum
 from woodgrain.reading.numerals import parse_numbers
-from woodgrain.serving.export.builder import DOUBLE, FLOAT, INT, STRING, Graph, Value
+from woodgrain.serving.export.builder import DOUBLE, FLOAT, INT, Graph, Value
+from woodgrain.serving.export.packing import packed
 
 _LARGEST = float(np.finfo(np.float64).max)
 _OPERATORS = {"-": "Sub", "/": "Div", "*": "Mul", "+": "Add"}
@@ -25,15 +28,12 @@ class _Inputs(NamedTuple):
 
 
 class RawColumns:
-    """The graph's inputs. `missing` are the texts that count as gaps unless they are levels."""
+    """Some rows of the graph's inputs. `missing` are the marks of a missing value."""
 
-    def __init__(self, graph: Graph, schema: Schema, missing: tuple[str, ...]) -> None:
+    def __init__(self, raw: list[Value], schema: Schema, missing: tuple[str, ...]) -> None:
+        graph, self._raw = raw[0].graph, raw
         self.graph, self._schema, self._gaps = graph, schema, ("?", *missing)
         self._numeric_gaps = [mark for mark in parse_numbers(missing)[0] if np.isfinite(mark)]
-        self._raw = [
-            graph.input(name, DOUBLE if levels is None else STRING)
-            for name, levels in zip(schema.names, schema.levels, strict=True)
-        ]
 
     def encoded(self, encoder: Encoder) -> Value:
         """`Encoder.apply`."""
@@ -46,9 +46,17 @@ class RawColumns:
                     is_gap = self.graph("Equal", cells[j], mark)
                     cells[j] = self.graph("Where", is_gap, np.nan, cells[j])
         inputs = _Inputs(self.graph, encoder.schema, cells)
-        X = self.graph.concat([_encoded(step, inputs) for step in encoder.steps])
+        blocks = []
+        for kind, run in groupby(encoder.steps, type):
+            steps: list[Any] = [*run]
+            blocks += (
+                [_numbers(steps, inputs)]
+                if kind is Number
+                else [_encoded(s, inputs) for s in steps]
+            )
+        X = self.graph.concat(blocks)
         if encoder.coded_offset.any() or (encoder.coded_unit != 1).any():
-            return ((X - encoder.coded_offset) / encoder.coded_unit).clip(_LARGEST)
+            return scaled(X, encoder).clip(_LARGEST)
         return X
 
     def _codes(self, j: int, positions: dict[str, int]) -> Value:
@@ -65,14 +73,20 @@ class RawColumns:
         )
 
 
+def scaled(X: Value, encoder: Encoder) -> Value:
+    return (X - packed(X.graph, encoder.coded_offset)) / packed(X.graph, encoder.coded_unit)
+
+
+def _numbers(steps: list[Number], inputs: _Inputs) -> Value:
+    """Neighbouring `Number` steps, all at once."""
+    cells = inputs.graph.concat([inputs.cells[step.source] for step in steps])
+    fills = np.array([step.fill for step in steps])
+    return cells if np.isnan(fills).all() else cells.filled(fills)
+
+
 @singledispatch
 def _encoded(step: Step, inputs: _Inputs) -> Value:
     raise NotImplementedError(f"{type(step).__name__} has no ONNX form")
-
-
-@_encoded.register
-def _number(step: Number, inputs: _Inputs) -> Value:
-    return _filled(inputs.cells[step.source], step.fill)
 
 
 @_encoded.register
@@ -90,12 +104,15 @@ def _calendar(step: Calendar, inputs: _Inputs) -> Value:
 
 @_encoded.register
 def _one_hot(step: OneHot, inputs: _Inputs) -> Value:
-    return inputs.graph("Equal", inputs.cells[step.source], step.codes).to(DOUBLE)
+    return inputs.graph("Equal", inputs.cells[step.source], packed(inputs.graph, step.codes)).to(
+        DOUBLE
+    )
 
 
 @_encoded.register
 def _ordinal(step: Ordinal, inputs: _Inputs) -> Value:
-    return inputs.graph("Gather", [*range(step.size), np.nan], inputs.cells[step.source])
+    codes = inputs.cells[step.source]
+    return inputs.graph("Where", codes >= step.size, np.nan, codes.to(DOUBLE))
 
 
 @_encoded.register
@@ -106,14 +123,26 @@ def _lookup(step: Lookup, inputs: _Inputs) -> Value:
     elif levels[step.sources[0]] is None:
         key = graph("Where", graph("Equal", key.floor(), key), key, key.to(FLOAT).to(DOUBLE))
     if step.keys is not None:
-        key = graph(
-            "LabelEncoder",
-            key,
-            keys_tensor=step.keys.astype(float if levels[step.sources[0]] is None else np.int64),
-            values_tensor=np.arange(len(step.keys)),
-            default_tensor=np.array([len(step.keys)]),
-        )
-    return graph("Gather", step.values, key)
+        key = _place(key.to(DOUBLE), step.keys)
+    return graph("Gather", packed(graph, step.values), key)
+
+
+def _place(key: Value, keys: Floats) -> Value:
+    """Each key's place among the rising `keys`, or their number if it is not there.
+
+    ONNX's own operator would list every key and place in full, so this is a binary search.
+    """
+    graph, count = key.graph, len(keys)
+    table = packed(graph, np.append(keys, np.nan))
+
+    def halve(below: Value, stride: Value) -> list[Value]:
+        probe = graph("Min", below + stride, count)
+        return [graph("Where", graph("Gather", table, probe) <= key, probe, below), stride / 2]
+
+    steps = count.bit_length()
+    start = [graph("Expand", 0, graph("Shape", key)), graph.constant(2 ** (steps - 1))]
+    place = graph.repeated(steps, start, [INT, INT], halve)[0]
+    return graph("Where", graph("Equal", graph("Gather", table, place), key), place, count)
 
 
 @_encoded.register

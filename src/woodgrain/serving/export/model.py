@@ -1,18 +1,20 @@
 """A model's graph as ONNX operators: a function for each kind of node."""
 
 import json
+import re
+from collections.abc import Sequence
 from functools import singledispatch
 from typing import Any
 
 import numpy as np
 
-from woodgrain._base.errors import InputError
 from woodgrain._base.results import plain
 from woodgrain._base.version import __version__
 from woodgrain.models.boosted.forest import LARGEST_LOG
 from woodgrain.models.linear import FAR
-from woodgrain.serving.export.builder import Graph, Value
-from woodgrain.serving.export.columns import RawColumns
+from woodgrain.serving.export.builder import DOUBLE, STRING, Graph, Value
+from woodgrain.serving.export.columns import RawColumns, scaled
+from woodgrain.serving.export.packing import packed
 from woodgrain.serving.export.trees import predicted
 from woodgrain.serving.graph import (
     Exp,
@@ -25,20 +27,24 @@ from woodgrain.serving.graph import (
     Weighted,
 )
 
+_UNFIT = re.compile("[\0\ud800-\udfff]")  # a name is a C string, in UTF-8
 _AUGMENTING = ("Add", "Sub", "Mul")  # in the order of `augment.OPERATIONS`
 
 
 def onnx_bytes(model: Any, node: Node) -> bytes:
     """The file for `model`, whose graph is `node`."""
     schema, by_class = model._encoder.schema, hasattr(model, "classes_")
-    output = "probabilities" if by_class else "prediction"
-    for name in {output, ""}.intersection(schema.names):
-        raise InputError(
-            f"The exported graph cannot have an input named {name!r}. Rename that column, and fit "
-            "the model again."
-        )
-    graph = Graph(set(schema.names))
-    result = _value(node, RawColumns(graph, schema, model._notation.missing))
+    inputs, output = _names(schema.names, "probabilities" if by_class else "prediction")
+    graph = Graph({*inputs, output})
+    cells = [
+        graph.input(name, DOUBLE if levels is None else STRING)
+        for name, levels in zip(inputs, schema.levels, strict=True)
+    ]
+    result = graph.in_blocks(
+        cells,
+        len(model.classes_) if by_class else 1,
+        lambda block: _value(node, RawColumns(block, schema, model._notation.missing)),
+    )
     about: dict[str, Any] = {"columns": dict(zip(schema.names, schema.types, strict=True))}
     if by_class:
         about["classes"], shape = model.classes_, ["rows", len(model.classes_)]
@@ -51,6 +57,19 @@ def onnx_bytes(model: Any, node: Node) -> bytes:
     return whole.SerializeToString()
 
 
+def _names(columns: Sequence[str], output: str) -> tuple[list[str], str]:
+    """Those of the inputs and the output. An input keeps its column's name if ONNX can hold it."""
+
+    def unused(name: str) -> str:
+        return unused(f"{name}_") if name in columns else name
+
+    inputs = [
+        name if name and not _UNFIT.search(name) else unused(f"column_{place}")
+        for place, name in enumerate(columns, 1)
+    ]
+    return inputs, unused(output)
+
+
 @singledispatch
 def _value(node: Any, raw: RawColumns) -> Value:
     raise NotImplementedError
@@ -61,10 +80,11 @@ def _trees(node: TreeSum, raw: RawColumns) -> Value:
     graph, encoder, features = raw.graph, node.encoder, node.augmented
     X = raw.encoded(encoder.unscaled)
     if len(features):
-        scaled = (X - encoder.coded_offset) / encoder.coded_unit
-        first, second = scaled.take(features[:, 1]), scaled.take(features[:, 2])
+        first, second = (scaled(X, encoder).take(packed(graph, features[:, k])) for k in (1, 2))
         every = graph.concat([graph(operator, first, second) for operator in _AUGMENTING])
-        chosen = every.take(features[:, 0] * len(features) + np.arange(len(features)))
+        chosen = every.take(
+            packed(graph, features[:, 0] * len(features) + np.arange(len(features)))
+        )
         X = graph.concat([X, chosen.filled(0.0).clip(float(np.finfo(float).max))])
     return predicted(graph, node.trees, X, encoder.width + len(features))
 
@@ -72,7 +92,9 @@ def _trees(node: TreeSum, raw: RawColumns) -> Value:
 @_value.register
 def _linear(node: Linear, raw: RawColumns) -> Value:
     X = raw.encoded(node.encoder).clip(FAR)
-    return (X if node.centre is None else X - node.centre) @ node.weights + node.intercept
+    return (X if node.centre is None else X - node.centre) @ packed(
+        raw.graph, node.weights
+    ) + node.intercept
 
 
 @_value.register

@@ -1,20 +1,24 @@
 """Flat trees as ONNX operators.
 
-ONNX's own operator for trees tests one column at a node, and holds one number in a leaf. Trees that
-need more are walked by a loop, which moves every row one level down every tree at each turn.
+ONNX's own operator for trees tests one column at a node. Trees with weighted sums are walked by a
+loop, which moves each row one step down each tree until it is at a leaf.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from woodgrain._base.arrays import Array, Floats, Ints
+from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.errors import InputError
 from woodgrain._kernels.trees.structures import LEVELS, LINEAR
-from woodgrain.serving.export.builder import DOUBLE, INT, Graph, Value
+from woodgrain.serving.export.builder import DOUBLE, INT, Graph, Value, check_size
+from woodgrain.serving.export.packing import packed
 from woodgrain.tree.trees import Trees, levels_in
 
-_BLOCK = 128  # rows at a time, which bounds the memory that a large batch takes
+_MOST_LISTED_CLASSES = 6  # with more, smoothed leaves would outweigh the model's own file
+_MOST_TERMS = 16  # in a step of the loop
+_STEP_COST = 2  # in terms
+_STEPS_A_TURN = 4  # between which the loop sets aside the rows that are at a leaf
 
 
 class _Cuts(NamedTuple):
@@ -23,12 +27,13 @@ class _Cuts(NamedTuple):
     nodes: Ints
     left: Ints
     thresholds: Floats
-    columns: Array  # cuts × the most terms, padded with `zeros`
+    sizes: Ints  # how many terms each has
+    columns: Ints  # this and the next have the cuts' terms, end to end
     weights: Floats
-    zeros: int  # a column of zeros, which follows X's own
-    # A cut on a set of levels reads a column of its own, after those. For each column that has
-    # such cuts, this is codes × sets: whether the code goes right. A gap takes the last row.
-    sets: dict[int, Array]
+    width: int  # of the rows that they read
+    # Those are X, then a column for each set of levels, then one of zeros. For each of X's columns
+    # that has sets, this is codes × sets: whether the code goes right. NaN takes the last row.
+    sets: dict[int, Bools]
 
 
 def predicted(graph: Graph, trees: Trees, X: Value, width: int) -> Value:
@@ -38,108 +43,206 @@ def predicted(graph: Graph, trees: Trees, X: Value, width: int) -> Value:
             "This model cannot be exported: it has cuts that are boxes, balls or other shapes. "
             "Cuts on one column or on a weighted sum of columns can."
         )
-    graph.reserve(8 * len(trees.arrays.nodes) * (1 if trees.n_summed else trees.n_outputs))
-    cuts = _cuts(graph, trees, width)
-    plain = trees.values.shape[1] == 1 and (np.abs(cuts.weights) == 1).all()
-    sums = _by_operator if plain and cuts.columns.shape[1] == 1 else _by_loop
+    check_size(8 * len(trees.arrays.nodes) * (1 if trees.n_summed else trees.n_outputs))
+    divisor = float(1 if trees.n_summed else len(trees))
+    trees, values = _with_shared_cuts(trees)
+    cuts, is_leaf = _cuts(trees, width), trees.arrays.nodes["child"] == 0
+    X = _extended(graph, X, cuts)
+    plain = (cuts.sizes == 1).all() and (np.abs(cuts.weights) == 1).all()
+    if plain and values.shape[1] == 1:
+        outputs = trees.output_of_tree, trees.n_outputs
+        return _by_operator(graph, trees, cuts, X, *outputs, values[:, 0]) / divisor
+    if plain:
+        each = np.arange(len(trees)), len(trees)
+        leaves = _by_operator(graph, trees, cuts, X, *each, np.cumsum(is_leaf) - 1.0).to(INT)
+        leaves = graph("Transpose", leaves)
+    else:
+        leaves = _by_loop(graph, trees, cuts, X)
+    if trees.smoothing and values.shape[1] > _MOST_LISTED_CLASSES and trees.weights.all():
+        table = _smoothed_leaves(graph, trees)
+    else:
+        table = packed(graph, values[is_leaf])
+    reached = graph("Gather", table, leaves)  # trees × rows × values
+    if trees.n_summed and values.shape[1] == 1:
+        adding = packed(graph, np.eye(trees.n_outputs)[trees.output_of_tree])
+        return graph("Transpose", reached.reshape(0, -1)) @ adding
+    return reached.sum(0) / divisor
 
-    rows = graph.rows(X)
-    blocks = (rows + (_BLOCK - 1)) / _BLOCK
-    size = graph("Min", rows, _BLOCK)
 
-    def block(number: Value) -> Value:
-        places = graph("Min", graph("Range", 0, size, 1) + number * size, rows - 1)
-        return sums(graph, trees, cuts, _extended(graph, graph("Gather", X, places), cuts))
+def _with_shared_cuts(trees: Trees) -> tuple[Trees, Floats]:
+    """The trees and their nodes' values. Those that come again for each output are given once."""
+    outputs = trees.n_summed
+    if outputs > 1 and len(trees) % outputs == 0:
+        each = len(trees) // outputs
+        parts = [trees[k * each : (k + 1) * each] for k in range(outputs)]
+        if all(
+            (part.output_of_tree == k).all()
+            and all(map(np.array_equal, part.arrays, parts[0].arrays))
+            for k, part in enumerate(parts)
+        ):
+            return parts[0], np.hstack([part.values for part in parts])
+    return trees, trees.values
 
-    padded = graph.stacked(blocks, block).reshape(-1, trees.n_outputs)
-    total = graph("Slice", padded, [0], rows.reshape(1), [0])
-    return total if trees.n_summed else total / float(len(trees))
 
-
-def _cuts(graph: Graph, trees: Trees, width: int) -> _Cuts:
+def _cuts(trees: Trees, width: int) -> _Cuts:
     starts, nodes, _, columns, params = trees.arrays
     inner = np.flatnonzero(nodes["child"])
     cuts, offsets = nodes[inner], starts[trees.tree_of_node[inner]]
-    terms = np.arange(cuts["n_columns"].max(initial=1))
-    graph.reserve(12 * len(inner) * len(terms))
-    used, first_params = terms < cuts["n_columns"][:, None], offsets[:, 2] + cuts["param"]
-    own, weights = np.full(used.shape, width, np.int32), np.zeros(used.shape)
-    own[used] = columns[((offsets[:, 1] + cuts["column"])[:, None] + terms)[used]]
-    weights[used] = params[(first_params[:, None] + terms)[used]]
+    sizes, first_params = cuts["n_columns"].astype(np.int64), offsets[:, 2] + cuts["param"]
+    cut, term = _ragged(sizes)
+    own = columns[(offsets[:, 1] + cuts["column"])[cut] + term].astype(np.int64)
+    weights, firsts = params[first_params[cut] + term], np.flatnonzero(term == 0)
 
-    sets, place = {}, width + 1
+    sets, place = {}, width
     on_levels = np.flatnonzero(cuts["kind"] == LEVELS)
-    read = own[on_levels, 0]
+    read = own[firsts[on_levels]]
     for column in np.unique(read).tolist():
         numbers: dict[bytes, int] = {}
-        for cut in on_levels[read == column].tolist():
-            words = params[first_params[cut] :][: cuts["n_params"][cut]].tobytes()
-            own[cut, 0], weights[cut, 0] = place + numbers.setdefault(words, len(numbers)), 1
+        for k in on_levels[read == column].tolist():
+            words = params[first_params[k] :][: cuts["n_params"][k]].tobytes()
+            own[firsts[k]], weights[firsts[k]] = place + numbers.setdefault(words, len(numbers)), 1
         levels = [levels_in(np.frombuffer(words)) for words in numbers]
         codes = np.arange(max(codes.max(initial=0) for codes in levels) + 2)
         sets[column] = np.column_stack([~np.isin(codes, left) for left in levels])
         place += len(levels)
-    return _Cuts(inner, offsets[:, 0] + cuts["child"], cuts["threshold"], own, weights, width, sets)
+    left = offsets[:, 0] + cuts["child"]
+    return _Cuts(inner, left, cuts["threshold"], sizes, own, weights, place + 1, sets)
+
+
+def _ragged(sizes: Ints) -> tuple[Ints, Ints]:
+    """For runs of these sizes, end to end: each element's run, and its place in that."""
+    runs = np.repeat(np.arange(len(sizes)), sizes)
+    return runs, np.arange(len(runs)) - (np.cumsum(sizes) - sizes)[runs]
 
 
 def _extended(graph: Graph, X: Value, cuts: _Cuts) -> Value:
-    blocks = [graph("Pad", X, [0, 0, 0, 1])]
+    blocks = [X]
     for column, table in cuts.sets.items():
         last = len(table) - 1
         codes = graph("Min", X.take(column).filled(float(last)).to(INT), last)
-        blocks.append(graph("Gather", table, codes).to(DOUBLE))
-    return graph.concat(blocks)
+        blocks.append(graph("Gather", packed(graph, table), codes).to(DOUBLE))
+    return graph("Pad", graph.concat(blocks), [0, 0, 0, 1])
 
 
-def _by_operator(graph: Graph, trees: Trees, cuts: _Cuts, X: Value) -> Value:
-    """The operator numbers cuts and leaves apart, and a tree of one leaf needs a cut above it."""
+def _by_operator(
+    graph: Graph, trees: Trees, cuts: _Cuts, X: Value, outputs: Ints, count: int, values: Floats
+) -> Value:
+    """Each tree adds the value of a row's leaf to its own of `count` outputs.
+
+    The operator numbers cuts and leaves apart, and a tree of one leaf needs a cut above it.
+    """
     roots, is_leaf = trees.arrays.starts[:-1, 0], trees.arrays.nodes["child"] == 0
     lone = roots[is_leaf[roots]]
     numbers, listed = np.cumsum(is_leaf) - 1, np.zeros(len(is_leaf), np.int64)
     listed[np.append(cuts.nodes, lone)] = np.arange(len(cuts.nodes) + len(lone))
     numbers[cuts.nodes] = listed[cuts.nodes]
     # A weight of −1 is how a cut sends gaps to the side of the low values.
-    flipped, nothing = cuts.weights[:, 0] < 0, np.zeros(len(lone), np.int64)
+    flipped, nothing = cuts.weights < 0, np.zeros(len(lone), np.int64)
     splits = np.where(flipped, np.nextafter(-cuts.thresholds, -np.inf), cuts.thresholds)
     low, high = np.append(cuts.left + flipped, lone), np.append(cuts.left + ~flipped, lone)
     return graph(
         "TreeEnsemble",
         X,
-        n_targets=trees.n_outputs,
+        n_targets=count,
         tree_roots=listed[roots].tolist(),
         nodes_modes=np.zeros(len(low), np.uint8),  # "at most"
-        nodes_featureids=np.append(cuts.columns[:, 0], nothing).tolist(),
+        nodes_featureids=np.append(cuts.columns, nothing).tolist(),
         nodes_splits=np.append(splits, nothing),
         nodes_missing_value_tracks_true=np.append(flipped, nothing).tolist(),
         nodes_truenodeids=numbers[low].tolist(),
         nodes_trueleafs=is_leaf[low].astype(int).tolist(),
         nodes_falsenodeids=numbers[high].tolist(),
         nodes_falseleafs=is_leaf[high].astype(int).tolist(),
-        leaf_targetids=trees.output_of_tree[trees.tree_of_node[is_leaf]].tolist(),
-        leaf_weights=trees.values[is_leaf, 0],
+        leaf_targetids=outputs[trees.tree_of_node[is_leaf]].tolist(),
+        leaf_weights=values[is_leaf],
     )
 
 
+class _Steps(NamedTuple):
+    """The loop's tables. Step n is node n, and a long sum goes on in further steps at the end."""
+
+    columns: Ints  # terms × steps, as are the weights
+    weights: Floats
+    thresholds: Floats  # NaN in a leaf, and where the sum goes on
+    jumps: Ints  # to the next step, or to the right child; 0 in a leaf
+
+
+def _steps(trees: Trees, cuts: _Cuts) -> _Steps:
+    visits = trees.weights[cuts.nodes] + 1e-9
+    costs = [(k + _STEP_COST) * (visits @ -(-cuts.sizes // k)) for k in range(1, _MOST_TERMS + 1)]
+    terms, nodes = int(np.argmin(costs)) + 1, len(trees.arrays.nodes)
+    needed = -(-cuts.sizes // terms)
+    cut, number = _ragged(needed)
+    places = np.where(number == 0, cuts.nodes[cut], nodes - 1 + np.cumsum(number > 0))
+    count, last = nodes + np.count_nonzero(number), number == needed[cut] - 1
+    steps = _Steps(
+        np.full((terms, count), cuts.width - 1),
+        np.zeros((terms, count)),
+        np.full(count, np.nan),
+        np.zeros(count, np.int64),
+    )
+    steps.thresholds[places[last]] = cuts.thresholds
+    steps.jumps[places] = np.where(last, cuts.left[cut] + 1, np.roll(places, -1)) - places
+    cut, term = _ragged(cuts.sizes)
+    cells = term % terms, places[(np.cumsum(needed) - needed)[cut] + term // terms]
+    steps.columns[cells], steps.weights[cells] = cuts.columns, cuts.weights
+    return steps
+
+
 def _by_loop(graph: Graph, trees: Trees, cuts: _Cuts, X: Value) -> Value:
-    """A leaf has a last, empty cut, which sends every row "left" to the leaf itself."""
-    count = len(trees.arrays.nodes)
-    right, cut_of = np.arange(count) + 1, np.full(count, len(cuts.nodes), np.int32)
-    right[cuts.nodes], cut_of[cuts.nodes] = cuts.left + 1, np.arange(len(cuts.nodes))
-    thresholds, terms = np.append(cuts.thresholds, np.inf), cuts.columns.shape[1]
-    columns, weights = (np.pad(a, ((0, 1), (0, 0))) for a in (cuts.columns, cuts.weights))
-    columns[-1] = cuts.zeros
+    """Trees × rows: the leaf that each row reaches, counted among the leaves."""
+    steps = _steps(trees, cuts)
+    terms = [(packed(graph, c), packed(graph, w)) for c, w in zip(*steps[:2], strict=True)]
+    thresholds, jumps = packed(graph, steps.thresholds), packed(graph, steps.jumps)
+    is_leaf, cells, rows = graph("Equal", jumps, 0), X.reshape(-1), graph.rows(X)
+    roots = graph("Add", trees.arrays.starts[:-1, :1], graph("Range", 0, rows, 1) * 0).reshape(-1)
 
-    def down(nodes: Value) -> Value:
-        cut = graph("Gather", cut_of, nodes)
-        cells = graph("GatherElements", X, graph("Gather", columns, cut).reshape(0, -1), axis=1)
-        products = cells.reshape(0, -1, terms) * graph("Gather", weights, cut)
-        # From left to right, as the model adds: a reduction may round a tie to the other side.
-        scores = graph("Gather", graph("CumSum", products, 2), -1, axis=2)
-        return graph("Gather", right, nodes) - (scores <= graph("Gather", thresholds, cut)).to(INT)
+    def turn(walks: Value, at: Value, sums: Value, reached: Value) -> list[Value]:
+        """Walk w is that of row w % rows down tree w // rows."""
+        row_starts = graph("Mod", walks, rows) * cuts.width
 
-    shape = graph("Concat", graph.rows(X).reshape(1), [1], axis=0)
-    leaves = graph.settled(graph("Expand", trees.arrays.starts[None, :-1, 0], shape), down)
-    values = graph("Gather", trees.values, leaves)
-    if not trees.n_summed:
-        return values.sum(1)
-    return values.reshape(0, -1) @ np.eye(trees.n_outputs)[trees.output_of_tree]
+        def step(at: Value, sums: Value) -> list[Value]:
+            # From left to right, as the model adds: another order may round a tie the other way.
+            for columns, weights in terms:
+                sums = sums + cells.at(columns.at(at) + row_starts) * weights.at(at)
+            limits = thresholds.at(at)
+            after = at + jumps.at(at) - (sums <= limits).to(INT)
+            return [after, graph("Where", graph("IsNaN", limits), sums, 0.0)]
+
+        at, sums = graph.repeated(_STEPS_A_TURN, [at, sums], [INT, DOUBLE], step)
+        going = graph("NonZero", graph("Not", is_leaf.at(at))).reshape(-1)
+        reached = graph("ScatterElements", reached, walks, at)
+        return [walks.at(going), at.at(going), sums.at(going), reached]
+
+    start = [graph("Range", 0, rows * len(trees), 1), roots, (roots * 0).to(DOUBLE), roots]
+    reached = graph.until_empty(start, [INT, INT, DOUBLE, INT], turn)[-1]
+    numbers = graph("CumSum", is_leaf.to(INT), 0, exclusive=1)
+    return numbers.at(reached).reshape(len(trees), -1)
+
+
+def _smoothed_leaves(graph: Graph, trees: Trees) -> Value:
+    """The leaves' `Trees.values`, worked out from the nodes' counts, most of which are zero.
+
+    A value is a mean of the class shares on its path. Each node counts as much as the step to it,
+    less the step from it.
+    """
+    nodes = trees.arrays.nodes
+    children = trees.arrays.starts[trees.tree_of_node, 0] + nodes["child"]
+    levels = [trees.arrays.starts[:-1, 0]]
+    while len(inner := levels[-1][nodes["child"][levels[-1]] > 0]):
+        levels.append((children[inner, None] + [0, 1]).ravel())
+    order = np.concatenate(levels)
+    counts, is_inner = packed(graph, trees.counts[order]), packed(graph, nodes["child"][order] > 0)
+    weights = counts.sum(1, keep=True)
+    step_from = weights / (weights + float(trees.smoothing)) * is_inner.to(DOUBLE).reshape(-1, 1)
+    # In this order, nodes 2k and 2k + 1 after the roots are the children of the k-th inner node.
+    parents = graph("Expand", graph("NonZero", is_inner).reshape(-1, 1), [1, 2]).reshape(-1)
+    at_roots = packed(graph, np.ones((len(trees), 1)))
+    step_to = graph("Concat", at_roots, graph("Gather", step_from, parents), axis=0)
+    own, ends = counts * ((step_to - step_from) / weights), np.cumsum([0, *map(len, levels)])
+    totals = [graph("Slice", own, [0], ends[1:2])]
+    for above, start, stop in zip(ends, ends[1:], ends[2:], strict=False):
+        places = graph("Slice", parents, [start - len(trees)], [stop - len(trees)]) - above
+        totals.append(graph("Gather", totals[-1], places) + graph("Slice", own, [start], [stop]))
+    leaves = packed(graph, np.argsort(order)[nodes["child"] == 0])
+    return graph("Gather", graph("Concat", *totals, axis=0), leaves)
