@@ -162,6 +162,11 @@ def test_the_text_of_json_is_typed_as_that_of_csv(tmp_path):
     assert cells(read_table(path).X) == cells(frame.iloc[:, :-1])
 
 
+def test_a_rare_key_of_json_is_not_taken_for_the_last_column(tmp_path):
+    text = json_lines(PLANTS) + '{"kind": "oak", "remark": "late"}\n'
+    assert read_table(saved(tmp_path, text)).y.name == "kind"
+
+
 def workbook(tmp_path, rows, merged=(), change=lambda book: None):
     book = openpyxl.Workbook()
     for row in rows:

@@ -137,7 +137,7 @@ def _scanned(sheet: Any) -> tuple[list[Span], dict[str, bytes]]:
     """
     from openpyxl.utils import range_boundaries
 
-    spans, formulas, tail = set(), {}, b""
+    spans, formulas, tail = set(), dict[str, bytes](), b""
     with sheet._get_source() as xml:
         while block := xml.read(1 << 20):
             spans.update(_MERGED.findall(text := tail + block))
