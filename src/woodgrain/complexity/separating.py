@@ -16,7 +16,7 @@ def separating_columns(problem: Problem, a: int, b: int, most: int = 3) -> pd.Da
     category appears once, as ``name=value`` for its most telling value.
     """
     pair = problem.pair(min(a, b), max(a, b))
-    encoder = Encoder.learn(pair.columns, "none")
+    encoder = Encoder.learn(problem.columns, "none")  # in a pair, many levels may pass for few
     ranks = rankdata(encoder.apply(pair.columns), axis=0)
     first, second = pair.counts
     above = (ranks[pair.labels == 1].mean(axis=0) - (second + 1) / 2) / first
