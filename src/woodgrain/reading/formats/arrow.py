@@ -53,12 +53,13 @@ def read_json_lines(lines: Lines) -> RawTable:
     if all(map(is_opaque, table.schema.types)):
         raise InputError("This is JSON, but not JSON Lines. Save it with one record on each line.")
     # Keys come in the order of their first use. A rare one must not end last, as the target.
-    late = [n for n in table.column_names if not table[n][0].is_valid]
-    rare = {name for name in late if 2 * table[name].null_count > len(table)}
-    if table.column_names[-1] in rare:
+    late = (name for name in table.column_names if not table[name][0].is_valid)
+    rare, notes = {name for name in late if 2 * table[name].null_count > len(table)}, []
+    if (last := table.column_names[-1]) in rare:
         table = table.select(sorted(table.column_names, key=lambda name: name not in rare))
+        notes.append(f"Few records have {last!r}, so it does not count as the last column.")
     untyped = [place for place, cells in enumerate(table.columns) if is_text(cells)]
-    return replace(in_memory(table), untyped=untyped)
+    return replace(in_memory(table), untyped=untyped, notes=notes)
 
 
 def in_memory(table: pa.Table) -> RawTable:
