@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import woodgrain as wg
-from benchmarks.export import served
+from benchmarks.export import served, shops
 from tests.serving.tables import MODELS, fitted, fresh_rows, table
 from tests.serving.test_contributions import RELEASED
 from tests.store.test_commands import woodgrain
@@ -19,6 +19,7 @@ from woodgrain.data.encoder import Encoder
 from woodgrain.data.steps import STEPS, Calendar, Lookup, Number, OneHot, Ordinal, Pair, Sum
 from woodgrain.serving.export import builder
 from woodgrain.serving.export.columns import RawColumns
+from woodgrain.serving.export.packing import packed
 
 pytestmark = pytest.mark.filterwarnings("ignore::woodgrain.DriftWarning")
 
@@ -117,3 +118,55 @@ def test_what_cannot_be_exported_is_refused_and_nothing_is_written(tmp_path, mon
     with pytest.raises(wg.InputError, match="too large"):
         wg.export(fitted("oblique-forest", "two"), tmp_path / "m.onnx")
     assert not list(tmp_path.iterdir())
+
+
+def test_any_column_name_will_do(tmp_path):
+    names = ["prediction", "prediction_", "", "column_3", "a\0b", "_1", " é/😀\n"]
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 7)), columns=names)
+    model = wg.make_regressor("linear").fit(X, X @ np.arange(7))
+    wg.export(model, tmp_path / "m.onnx")
+    graph = onnx.load(tmp_path / "m.onnx").graph
+    inputs = ["prediction", "prediction_", "column_3_", "column_3", "column_5", *names[5:]]
+    assert [value.name for value in (*graph.input, *graph.output)] == [*inputs, "prediction__"]
+    np.testing.assert_allclose(served(tmp_path / "m.onnx", X), model.predict(X))
+
+
+@pytest.mark.parametrize(
+    ("method", "classes", "params"),
+    [
+        ("oblique-forest", 0, {"n_estimators": 10}),
+        ("oblique-forest", 2, {"n_estimators": 10}),
+        ("oblique-forest", 12, {"n_estimators": 5, "smoothing": 10}),
+        ("column-forest", 40, {"n_estimators": 5, "smoothing": 10}),
+        ("boosting", 12, {"n_estimators": 20}),
+        ("boosted-forest", 0, {"max_iter": 30, "n_folds": 2}),
+    ],
+)
+def test_a_graph_is_at_most_three_times_the_models_file(method, classes, params, tmp_path):
+    X, y = shops(3000)
+    make = wg.make_classifier if classes else wg.make_regressor
+    y = pd.qcut(y, classes, labels=False) if classes else y
+    wg.save(model := make(method, random_state=0, **params).fit(X, y), tmp_path / "m.wg")
+    wg.export(model, path := tmp_path / "m.onnx")
+    assert path.stat().st_size < 3 * (tmp_path / "m.wg").stat().st_size
+    np.testing.assert_allclose(served(path, X[:600]), answers(model, X[:600]), atol=1e-12)
+
+
+def test_packed_arrays_come_back_exactly():
+    random = np.random.default_rng(0)
+    noise, rare = random.normal(size=5000), random.random(5000) < 0.01
+    for array, most in [
+        (noise, 40_000),
+        (noise.round(1), 6000),
+        (noise.astype(np.float32).astype(float), 20_000),
+        (np.where(rare, noise, np.nan).reshape(50, 100), 1100),
+        (np.full(5000, np.inf), 0),
+        ((noise * 1e4).astype(np.int64), 20_000),
+        (np.arange(5000) + 2**40, 40_000),
+        (rare[:4999], 630),
+    ]:
+        graph = builder.Graph(["x"])
+        result = packed(graph, array).to(builder.DOUBLE)
+        contents = graph.model(result, "out", array.shape, {}).SerializeToString()
+        assert len(contents) < most + 1000
+        np.testing.assert_array_equal(served(contents, pd.DataFrame()), array)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import rel_entr
 
 from woodgrain._base.arrays import Bools, Floats
+from woodgrain._base.seeds import generator
 from woodgrain._base.words import listed, percent
 from woodgrain.data.columns import Columns
 from woodgrain.data.design_effects import Design, g_test
@@ -21,12 +22,13 @@ _GREAT_SURPRISE = np.log(100_000)  # of a change that related rows could also br
 
 
 def drift_note(schema: Schema, summary: Summary | None, columns: Columns) -> str | None:
-    if len(columns) > _MOST_ROWS:
-        columns = columns.take(np.linspace(0, len(columns) - 1, _MOST_ROWS).astype(int))
+    whole = columns
+    if len(columns) > _MOST_ROWS:  # even steps could keep time with a pattern in the rows
+        columns = columns.take(generator(0, "drift").choice(len(columns), _MOST_ROWS, False))
     changes = [*_unknown_values(schema, summary, columns)]
     if summary is not None and min(len(columns), summary.rows) >= _FEWEST_ROWS:
         glance = _Glance(schema, summary, columns)
-        changes += [*glance.blank(), *glance.moved(), *glance.stuck()]
+        changes += [*glance.blank(), *glance.moved(), *glance.stuck(whole)]
     lead = "The new rows differ from those that the model learnt from."
     return " ".join([lead, *changes[:5]]) if changes else None
 
@@ -81,13 +83,15 @@ class _Glance:
             if far[j] or self.worth(j, BELOW)[1] >= _FEWEST_ROWS / 2:
                 yield f"Most values of {schema.names[j]!r} are outside its usual range."
 
-    def stuck(self) -> Iterator[str]:
-        """A category or a flag that has one value, which the model knows, in every row."""
+    def stuck(self, whole: Columns) -> Iterator[str]:
+        """A category or a flag that has one value, which the model knows, in all the `whole` table."""
         values, summary = self.columns.values, self.summary
         value = np.fmin.reduce(values)
         same = (value == np.fmax.reduce(values)) & (self.filled >= _FEWEST_ROWS)
         for j in np.flatnonzero(same & (summary.counts[:, -1] >= _FEWEST_ROWS)).tolist():
-            edges, before = summary.edges[j], summary.counts[j]
+            edges, before, cells = summary.edges[j], summary.counts[j], whole.values[:, j]
+            if np.fmin.reduce(cells) < np.fmax.reduce(cells):
+                continue
             if j in self.schema.positions:
                 level = (self.columns.levels[j] or ())[int(value[j])]
                 if (code := self.schema.positions[j].get(level)) is None:
@@ -98,7 +102,10 @@ class _Glance:
             else:
                 continue
             old, new = self.worth(j, AT)
-            old, new = old * before[-1] / summary.rows, new * self.filled[j] / len(values)
+            old, new = (
+                old * before[-1] / summary.rows,
+                new * np.sum(cells == value[j]) / len(values),
+            )
             if g_test(count / before[-1], old, 1.0, new) > _GREAT_SURPRISE:
                 yield f"Column {self.schema.names[j]!r} is {shown} in every row."
 

@@ -8,6 +8,7 @@ from woodgrain.serving.drift import Drift
 
 _MOST_COLUMNS = 20
 _FEW_ROWS = 50
+_LARGE = 0.25
 
 
 def drift_summary(found: Drift) -> RenderableType:
@@ -17,6 +18,8 @@ def drift_summary(found: Drift) -> RenderableType:
         more = f"The one that moved most is {column!r}, by a distance of {distance:.2f}."
         if found.rows < _FEW_ROWS:
             more = "That says little: with so few rows, even a large change can pass for chance."
+        elif distance >= _LARGE:
+            more += " With so few unrelated rows, even that can be chance."
         return Group(words(f"No column has drifted in {rows}.", "bold"), words(more))
     moved = columns[columns["drifted"]]
     lines: list[list[object]] = [

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from onnx import TensorProto
 from onnx.helper import np_dtype_to_tensor_dtype
 
 from woodgrain._base.arrays import Array
@@ -66,11 +67,12 @@ def _sparse(array: Array, differs: Array, usual: Array, depth: int) -> _Packing:
     mask, others = _bits(differs, depth), _smallest(array[differs], depth)
 
     def unpacked(graph: Graph) -> Value:
-        filled = graph("Expand", usual, [len(array)])
         if not differs.any():
-            return filled
-        places = graph("NonZero", mask.unpacked(graph)).reshape(-1)
-        return graph("ScatterElements", filled, places, others.unpacked(graph))
+            return graph("Expand", usual, [len(array)])
+        # NonZero would be plainer, but ONNX Runtime would then unpack the array at every call.
+        marks = mask.unpacked(graph).to(TensorProto.INT32)
+        values = graph("Concat", usual[None], others.unpacked(graph), axis=0)
+        return values.at(graph("CumSum", marks, 0) * marks)
 
     return _Packing(mask.size + others.size + _OVERHEAD, unpacked)
 

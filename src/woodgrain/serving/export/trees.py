@@ -236,7 +236,8 @@ def _smoothed_leaves(graph: Graph, trees: Trees) -> Value:
     weights = counts.sum(1, keep=True)
     step_from = weights / (weights + float(trees.smoothing)) * is_inner.to(DOUBLE).reshape(-1, 1)
     # In this order, nodes 2k and 2k + 1 after the roots are the children of the k-th inner node.
-    parents = graph("Expand", graph("NonZero", is_inner).reshape(-1, 1), [1, 2]).reshape(-1)
+    strides = packed(graph, np.diff(np.flatnonzero(nodes["child"][order]), prepend=0))
+    parents = graph("Expand", graph("CumSum", strides, 0).reshape(-1, 1), [1, 2]).reshape(-1)
     at_roots = packed(graph, np.ones((len(trees), 1)))
     step_to = graph("Concat", at_roots, graph("Gather", step_from, parents), axis=0)
     own, ends = counts * ((step_to - step_from) / weights), np.cumsum([0, *map(len, levels)])
