@@ -84,7 +84,7 @@ class _Glance:
                 yield f"Most values of {schema.names[j]!r} are outside its usual range."
 
     def stuck(self, whole: Columns) -> Iterator[str]:
-        """A category or a flag that has one value, which the model knows, in all the `whole` table."""
+        """A category or a flag that has one known value throughout the `whole` table."""
         values, summary = self.columns.values, self.summary
         value = np.fmin.reduce(values)
         same = (value == np.fmax.reduce(values)) & (self.filled >= _FEWEST_ROWS)
