@@ -120,6 +120,19 @@ def test_what_cannot_be_exported_is_refused_and_nothing_is_written(tmp_path, mon
     assert not list(tmp_path.iterdir())
 
 
+def test_no_root_gives_its_children_one_number(tmp_path):
+    """ONNX Runtime 1.21 would take it for a leaf."""
+    X = pd.DataFrame({"x": np.arange(100) % 3})
+    for y in (X["x"] ** 2.0, -((2 - X["x"]) ** 2.0), np.arange(100) % 2.0):
+        model = wg.make_regressor("cart").fit(X, y)
+        wg.export(model, path := tmp_path / "m.onnx")
+        (loop,) = (node for node in onnx.load(path).graph.node if node.op_type == "Loop")
+        (trees,) = (node for node in loop.attribute[0].g.node if node.op_type == "TreeEnsemble")
+        lists = {attribute.name: attribute.ints for attribute in trees.attribute}
+        assert lists["nodes_truenodeids"][0] != lists["nodes_falsenodeids"][0]
+        np.testing.assert_allclose(served(path, X), model.predict(X))
+
+
 def test_any_column_name_will_do(tmp_path):
     names = ["prediction", "prediction_", "", "column_3", "a\0b", "_1", " é/😀\n"]
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 7)), columns=names)

@@ -1,7 +1,7 @@
 """Flat trees as ONNX operators.
 
-ONNX's own operator for trees tests one column at a node. Trees with weighted sums are walked by a
-loop, which moves each row one step down each tree until it is at a leaf.
+ONNX's own operator for trees tests one column at a node, and holds one number in a leaf. Trees that
+need more are walked by a loop, which moves each row down each tree until it is at a leaf.
 """
 
 from typing import NamedTuple
@@ -31,8 +31,8 @@ class _Cuts(NamedTuple):
     columns: Ints  # this and the next have the cuts' terms, end to end
     weights: Floats
     width: int  # of the rows that they read
-    # Those are X, then a column for each set of levels, then one of zeros. For each of X's columns
-    # that has sets, this is codes × sets: whether the code goes right. NaN takes the last row.
+    # Those are X, then a column for each set of levels. For each of X's columns that has sets,
+    # this is codes × sets: whether the code goes right. NaN takes the last row.
     sets: dict[int, Bools]
 
 
@@ -50,14 +50,8 @@ def predicted(graph: Graph, trees: Trees, X: Value, width: int) -> Value:
     X = _extended(graph, X, cuts)
     plain = (cuts.sizes == 1).all() and (np.abs(cuts.weights) == 1).all()
     if plain and values.shape[1] == 1:
-        outputs = trees.output_of_tree, trees.n_outputs
-        return _by_operator(graph, trees, cuts, X, *outputs, values[:, 0]) / divisor
-    if plain:
-        each = np.arange(len(trees)), len(trees)
-        leaves = _by_operator(graph, trees, cuts, X, *each, np.cumsum(is_leaf) - 1.0).to(INT)
-        leaves = graph("Transpose", leaves)
-    else:
-        leaves = _by_loop(graph, trees, cuts, X)
+        return _by_operator(graph, trees, cuts, X) / divisor
+    leaves = _by_loop(graph, trees, cuts, X)
     if trees.smoothing and values.shape[1] > _MOST_LISTED_CLASSES and trees.weights.all():
         table = _smoothed_leaves(graph, trees)
     else:
@@ -106,7 +100,7 @@ def _cuts(trees: Trees, width: int) -> _Cuts:
         sets[column] = np.column_stack([~np.isin(codes, left) for left in levels])
         place += len(levels)
     left = offsets[:, 0] + cuts["child"]
-    return _Cuts(inner, left, cuts["threshold"], sizes, own, weights, place + 1, sets)
+    return _Cuts(inner, left, cuts["threshold"], sizes, own, weights, place, sets)
 
 
 def _ragged(sizes: Ints) -> tuple[Ints, Ints]:
@@ -121,16 +115,11 @@ def _extended(graph: Graph, X: Value, cuts: _Cuts) -> Value:
         last = len(table) - 1
         codes = graph("Min", X.take(column).filled(float(last)).to(INT), last)
         blocks.append(graph("Gather", packed(graph, table), codes).to(DOUBLE))
-    return graph("Pad", graph.concat(blocks), [0, 0, 0, 1])
+    return graph.concat(blocks)
 
 
-def _by_operator(
-    graph: Graph, trees: Trees, cuts: _Cuts, X: Value, outputs: Ints, count: int, values: Floats
-) -> Value:
-    """Each tree adds the value of a row's leaf to its own of `count` outputs.
-
-    The operator numbers cuts and leaves apart, and a tree of one leaf needs a cut above it.
-    """
+def _by_operator(graph: Graph, trees: Trees, cuts: _Cuts, X: Value) -> Value:
+    """The operator numbers cuts and leaves apart, and a tree of one leaf needs a cut above it."""
     roots, is_leaf = trees.arrays.starts[:-1, 0], trees.arrays.nodes["child"] == 0
     lone = roots[is_leaf[roots]]
     numbers, listed = np.cumsum(is_leaf) - 1, np.zeros(len(is_leaf), np.int64)
@@ -140,29 +129,37 @@ def _by_operator(
     flipped, nothing = cuts.weights < 0, np.zeros(len(lone), np.int64)
     splits = np.where(flipped, np.nextafter(-cuts.thresholds, -np.inf), cuts.thresholds)
     low, high = np.append(cuts.left + flipped, lone), np.append(cuts.left + ~flipped, lone)
+    # ONNX Runtime 1.21 takes a root for a leaf if its children have one number, even as a cut and
+    # a leaf. Such a root gets a copy of its leaf, whose number no cut has.
+    children, leaves = np.array([low, high]), np.flatnonzero(is_leaf)
+    ids = numbers[children]
+    clashes = listed[roots][np.equal(*ids[:, listed[roots]])]
+    copied = is_leaf[high[clashes]].astype(int), clashes
+    ids[copied] = len(leaves) + np.arange(len(clashes))
+    leaves = np.append(leaves, children[copied])
     return graph(
         "TreeEnsemble",
         X,
-        n_targets=count,
+        n_targets=trees.n_outputs,
         tree_roots=listed[roots].tolist(),
         nodes_modes=np.zeros(len(low), np.uint8),  # "at most"
         nodes_featureids=np.append(cuts.columns, nothing).tolist(),
         nodes_splits=np.append(splits, nothing),
         nodes_missing_value_tracks_true=np.append(flipped, nothing).tolist(),
-        nodes_truenodeids=numbers[low].tolist(),
+        nodes_truenodeids=ids[0].tolist(),
         nodes_trueleafs=is_leaf[low].astype(int).tolist(),
-        nodes_falsenodeids=numbers[high].tolist(),
+        nodes_falsenodeids=ids[1].tolist(),
         nodes_falseleafs=is_leaf[high].astype(int).tolist(),
-        leaf_targetids=outputs[trees.tree_of_node[is_leaf]].tolist(),
-        leaf_weights=values[is_leaf],
+        leaf_targetids=trees.output_of_tree[trees.tree_of_node[leaves]].tolist(),
+        leaf_weights=trees.values[leaves, 0],
     )
 
 
 class _Steps(NamedTuple):
     """The loop's tables. Step n is node n, and a long sum goes on in further steps at the end."""
 
-    columns: Ints  # terms × steps, as are the weights
-    weights: Floats
+    strides: Ints  # terms × steps: each term's column, less that of the term before it in the step
+    weights: Floats  # terms × steps; a short sum reads its last column again, with a weight of 0
     thresholds: Floats  # NaN in a leaf, and where the sum goes on
     jumps: Ints  # to the next step, or to the right child; 0 in a leaf
 
@@ -176,7 +173,7 @@ def _steps(trees: Trees, cuts: _Cuts) -> _Steps:
     places = np.where(number == 0, cuts.nodes[cut], nodes - 1 + np.cumsum(number > 0))
     count, last = nodes + np.count_nonzero(number), number == needed[cut] - 1
     steps = _Steps(
-        np.full((terms, count), cuts.width - 1),
+        np.zeros((terms, count), np.int64),
         np.zeros((terms, count)),
         np.full(count, np.nan),
         np.zeros(count, np.int64),
@@ -185,14 +182,16 @@ def _steps(trees: Trees, cuts: _Cuts) -> _Steps:
     steps.jumps[places] = np.where(last, cuts.left[cut] + 1, np.roll(places, -1)) - places
     cut, term = _ragged(cuts.sizes)
     cells = term % terms, places[(np.cumsum(needed) - needed)[cut] + term // terms]
-    steps.columns[cells], steps.weights[cells] = cuts.columns, cuts.weights
+    steps.strides[cells] = cuts.columns - np.roll(cuts.columns, 1) * (cells[0] > 0)
+    steps.weights[cells] = cuts.weights
     return steps
 
 
 def _by_loop(graph: Graph, trees: Trees, cuts: _Cuts, X: Value) -> Value:
     """Trees × rows: the leaf that each row reaches, counted among the leaves."""
     steps = _steps(trees, cuts)
-    terms = [(packed(graph, c), packed(graph, w)) for c, w in zip(*steps[:2], strict=True)]
+    tables = graph("CumSum", packed(graph, steps.strides), 0), packed(graph, steps.weights)
+    terms = [[graph("Gather", table, k) for table in tables] for k in range(len(steps.weights))]
     thresholds, jumps = packed(graph, steps.thresholds), packed(graph, steps.jumps)
     is_leaf, cells, rows = graph("Equal", jumps, 0), X.reshape(-1), graph.rows(X)
     roots = graph("Add", trees.arrays.starts[:-1, :1], graph("Range", 0, rows, 1) * 0).reshape(-1)
