@@ -131,6 +131,12 @@ def test_a_short_year_that_may_come_first_is_not_guessed(tmp_path):
     assert read(tmp_path, DAYS.strftime("%y-%m-%d"), day_first=True).X["sown"][0].year == 2003
 
 
+def test_short_years_on_both_sides_of_1969_are_not_guessed(tmp_path):
+    births = pd.date_range("1955-01-01", periods=60, freq="200D")
+    with pytest.raises(InputError, match="century of '01/01/55'"):
+        read(tmp_path, births.strftime("%d/%m/%y"))
+
+
 def test_a_stray_cell_or_a_named_stand_in_is_a_gap(tmp_path):
     texts = ["unknown", "1900-01-01", *DAYS[2:].strftime("%Y-%m-%d")]
     table = read(tmp_path, texts, missing=["1900-01-01"])

@@ -172,9 +172,9 @@ FAULTS = {
     "arff row": (arff(plants()) + "1,2\n", "Line 70 .* one value for each"),
     "json types": (
         '{"a": 1, "b": 1}\n{"a": "n/a", "b": 2}\n',
-        "'a' changes from number to string in row 2",
+        "line 2, 'a' has another type",
     ),
-    "cut json": ('{"a": 1, "b": 1}\n{"a": 2, ', "not a readable JSON Lines"),
+    "cut json": ('{"a": 1, "b": 1}\n{"a": 2, ', "Line 2 is not one valid JSON"),
     "cut feather": (FORMS["feather"](plants())[:-30], "not a readable Feather"),
     "libsvm order": ("1 2:1 1:1\n0 1:1\n", "not valid LIBSVM"),
 }

@@ -52,7 +52,7 @@ def places(path, column="kind", **options):
 def test_every_format_treats_them_alike(tmp_path, form):
     path = saved(tmp_path, SAVERS[form](stacked(UNITS, FRAME[:9], BLANK, FRAME[9:], BLANK, TOTALS)))
     kinds = list(FRAME["kind"])
-    assert places(path) == [False, *kinds[:9], None, *kinds[9:], None, False]
+    assert places(path) == [False, *kinds[:9], False, *kinds[9:], False, False]
     table = read_table(path)
     assert cells(table.X) == cells(FRAME.iloc[:, :-1])
     assert said(table, "row of units") and said(table, "row of totals")
@@ -64,13 +64,17 @@ def test_line_breaks_in_cells_are_no_rows_but_remarks_and_headers_are(tmp_path, 
     monkeypatch.setattr("woodgrain.reading.formats.delimited._BLOCK_CHARACTERS", 100)
     body = '1,"a\n\nb"\n2,c\n\n3,d\n' * rows
     path = saved(tmp_path, f"x,kind\n{body}# joined\nx,kind\n{body}Sum,\n\n")
-    some = ["a\n\nb", "c", None, "d"] * rows
+    some = ["a\n\nb", "c", False, "d"] * rows
     assert places(path) == [*some, False, False, *some, False]
 
 
 def test_a_blank_line_after_every_row_is_no_row(tmp_path):
     path = saved(tmp_path, csv(FRAME).replace("\n", "\r\r\n"))
     assert places(path) == list(FRAME["kind"])
+
+
+def test_a_blank_line_in_a_single_column_is_a_missing_value(tmp_path):
+    assert places(saved(tmp_path, "kind\na\n\nb\n")) == ["a", None, "b"]
 
 
 def test_sums_with_no_word_beside_them_are_totals(tmp_path):

@@ -30,9 +30,7 @@ PLANTS = plants()
 
 
 @pytest.mark.parametrize("save", [parquet, excel, arff])
-@pytest.mark.parametrize(
-    "codes", [["1", "01", "001"], ["1.1", "1.10", "1.0"], ["Yes", "YES", "no"]], ids=str
-)
+@pytest.mark.parametrize("codes", [["1", "01", "001"], ["1.1", "1.10", "1.0"]], ids=str)
 def test_text_stays_as_it_differs(tmp_path, save, codes):
     table = read_table(saved(tmp_path, save(PLANTS.assign(soil=codes * 20, kind=codes * 20))))
     assert list(table.X["soil"]) == list(table.y) == codes * 20
@@ -58,7 +56,20 @@ def test_measurements_and_dates_stored_as_text_are_not_lost(tmp_path, save):
     table = read_table(
         saved(tmp_path, save(frame.astype({"größe": str, "soil": str}).assign(key=keys))), "kind"
     )
-    assert cells(table.X) == cells(frame.iloc[:, :-1]) and said(table, "stored as text")
+    assert cells(table.X) == cells(frame.iloc[:, :-1])
+    assert save is excel or said(table, "stored as text")
+
+
+@pytest.mark.parametrize(("save", "classes"), [(parquet, 3), (arff, 3), (excel, 2)])
+def test_only_labels_that_were_typed_by_hand_merge(tmp_path, save, classes):
+    frame = PLANTS.assign(kind=["Yes", "YES", "no"] * 20)
+    assert read_table(saved(tmp_path, save(frame))).y.nunique() == classes
+
+
+def test_measurements_with_a_unit_in_a_sheet_are_not_taken_for_text(tmp_path):
+    frame = PLANTS.assign(mass=[f"{n / 4} kg" for n in range(60)])
+    with pytest.raises(InputError, match="'mass' has cells such as"):
+        read_table(saved(tmp_path, excel(frame)))
 
 
 def test_decimal_commas_typed_into_a_sheet(tmp_path):
@@ -162,9 +173,10 @@ def test_the_text_of_json_is_typed_as_that_of_csv(tmp_path):
     assert cells(read_table(path).X) == cells(frame.iloc[:, :-1])
 
 
-def test_a_rare_key_of_json_is_not_taken_for_the_last_column(tmp_path):
-    text = json_lines(PLANTS) + '{"kind": "oak", "remark": "late"}\n'
-    assert read_table(saved(tmp_path, text)).y.name == "kind"
+def test_odd_records_of_json_do_not_change_the_last_column(tmp_path):
+    text = '{"kind": "oak", "mass": NaN, "soil": "NaN"}\n' + json_lines(PLANTS) + '{"late": 1}\n'
+    table = read_table(saved(tmp_path, text))
+    assert table.y.name == "kind" and cells(table.X[["mass", "soil"]])[0] == [None, "NaN"]
 
 
 def workbook(tmp_path, rows, merged=(), change=lambda book: None):

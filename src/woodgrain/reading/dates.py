@@ -79,7 +79,7 @@ def read_dates(texts: Cells, day_first: bool | None) -> Times:
     codes, distinct = factorize(texts)
     found, matched, missing = _fields(distinct, _DATES)
     if day_first is None:
-        _refuse_years_first(found, distinct)
+        _refuse_unclear_years(found, distinct)
     order = _order(found, distinct, codes, day_first)
     seconds, valid = _seconds(found, bool(order))
     return Times(
@@ -181,14 +181,20 @@ def _order(found: dict[str, Floats], texts: Cells, codes: Array, usual: bool | N
     return usual
 
 
-def _refuse_years_first(found: dict[str, Floats], texts: Cells) -> None:
-    """Dates such as 24-08-18 are read with their year last, unless that part varies as days do."""
+def _refuse_unclear_years(found: dict[str, Floats], texts: Cells) -> None:
+    """A year of two digits is taken to come last, and to lie from 1969 to 2068, if that can be."""
     dated = found["first"] > 0
     first, month, last = (np.unique(found[name][dated]) for name in ("first", "second", "year"))
     if len(last) > len(first) and first.max() > 12 >= month.max() and last.max() <= 31:
         raise AmbiguousDatesError(
             f"{texts[dated.argmax()].as_py()!r} could have its year first or last. Write the year "
             "with four digits, or give --day-first if the year is last."
+        )
+    years = found["year"]
+    if (late := (years >= 40) & (years < 69)).any() and ((years >= 69) & (years < 100)).any():
+        raise AmbiguousDatesError(  # such as dates of birth, whose order the rule would break
+            f"the century of {texts[late.argmax()].as_py()!r} is unclear. Write the year with four "
+            "digits."
         )
 
 

@@ -95,7 +95,7 @@ def read_target(
         source.notes.append(
             f"{listed(marks)} is read as a class. If it means no label, give --missing."
         )
-    return _with_one_spelling(column, name in source.untyped, source.notes)
+    return _with_one_spelling(column, name in source.untyped or source.raw.laid_out, source.notes)
 
 
 def checked_target(
@@ -160,11 +160,11 @@ def _may_be_a_quantity(source: TableReader, name: str, cells: Cells) -> bool:
 def _refuse_faults(source: TableReader, name: str, cells: Cells, rows: Ints, faults: Bools) -> None:
     if len(places := np.flatnonzero(faults)):
         where = [source.at(rows, cells, place) for place in places[:3]]
-        more = f", and {len(places) - 3:,} more are like them" if len(places) > 3 else ""
+        more = f", and {len(places) - 3:,} more" if len(places) > 3 else ""
         raise InputError(
-            f"The target {name!r} must hold numbers of a workable size, but {', '.join(where)}"
-            f"{more}. Correct those cells, or leave their rows out with --missing. If the target "
-            "holds classes, give --task classification."
+            f"The target {name!r} must hold plain numbers, none of them infinite or extreme, but "
+            f"{', '.join(where)}{more}. Correct those cells, or leave their rows out with "
+            "--missing. If the target holds classes, give --task classification."
         )
 
 

@@ -1,6 +1,8 @@
 """Tables that come with an Arrow schema: Feather and JSON Lines, and what Parquet shares."""
 
+import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import IO, Any
@@ -11,14 +13,17 @@ import pyarrow.compute as pc
 
 from woodgrain._base.errors import InputError
 from woodgrain._base.limits import check_columns, check_memory, check_unpacking
+from woodgrain._base.words import listed
 from woodgrain.reading.arrays import Cells, is_opaque, is_text
 from woodgrain.reading.formats.base import BATCH_CELLS, Batch, Batches, RawTable, refusing_damage
 from woodgrain.reading.formats.lines import Lines
 
 FEATHER_MAGIC = b"ARROW1\0\0"
+NOT_JSON_LINES = "JSON, but not JSON Lines. Save it with one record on each line"
 _TEXT = (pa.string(), pa.large_string(), pa.string_view())
-_RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
-_MIXED_TYPES = re.compile(r"Column\(/(.*)\) changed from (\w+) to (\w+) in row (\d+)")
+_RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}[\s,]*')
+_STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+")|NaN')
+_FIRST_RECORDS = 200
 
 
 def read_feather(file: IO[bytes]) -> RawTable:
@@ -31,35 +36,50 @@ def read_feather(file: IO[bytes]) -> RawTable:
 
 
 def opens_with_json(lines: list[str]) -> bool:
-    return bool(_RECORD.fullmatch(next(filter(str.strip, lines), "")))
+    records = [bool(_RECORD.fullmatch(line)) for line in lines if line.strip()]
+    return any(records[:1]) or 2 * sum(records) > len(records)
 
 
 def read_json_lines(lines: Lines) -> RawTable:
     """JSON has no type for dates, and programs often quote its numbers, so its text is untyped."""
-    from pyarrow import json
+    import pyarrow.json
 
+    first = lines.peek(_FIRST_RECORDS)
     text = b"".join(block.data for block in lines.blocks(1 << 22))
-    options = json.ReadOptions(use_threads=False, block_size=min(len(text) + 1, 1 << 30))
+    if b"NaN" in text:  # as Python writes a missing number
+        text = _STRING_OR_NAN.sub(lambda match: match[1] or b"null", text)
+    options = pyarrow.json.ReadOptions(use_threads=False, block_size=min(len(text) + 1, 1 << 30))
     with refusing_damage("JSON Lines"):
         try:
-            table = json.read_json(pa.BufferReader(text), options)
-        except pa.ArrowInvalid as error:
-            if not (mixed := _MIXED_TYPES.search(str(error))):
-                raise
-            raise InputError(
-                f"Column {mixed[1]!r} changes from {mixed[2]} to {mixed[3]} in row "
-                f"{int(mixed[4]) + 1:,}. Give it one type, with null for a missing value."
-            ) from error
-    if all(map(is_opaque, table.schema.types)):
-        raise InputError("This is JSON, but not JSON Lines. Save it with one record on each line.")
-    # Keys come in the order of their first use. A rare one must not end last, as the target.
-    late = (name for name in table.column_names if not table[name][0].is_valid)
-    rare, notes = {name for name in late if 2 * table[name].null_count > len(table)}, []
-    if (last := table.column_names[-1]) in rare:
-        table = table.select(sorted(table.column_names, key=lambda name: name not in rare))
-        notes.append(f"Few records have {last!r}, so it does not count as the last column.")
+            table = pyarrow.json.read_json(pa.BufferReader(text), options)
+        except pa.ArrowInvalid:
+            _name_the_fault(text)
+            raise
+        if all(map(is_opaque, table.schema.types)):
+            raise InputError(f"This is {NOT_JSON_LINES}.")
+        # Arrow orders the keys by their first use, so one odd record could change the last column.
+        orders = Counter(tuple(json.loads(line)) for line in first if line.strip())
+        [(usual, _)] = orders.most_common(1)
+        others = [name for name in table.column_names if name not in usual]
+        table = table.select([*others, *usual])
     untyped = [place for place, cells in enumerate(table.columns) if is_text(cells)]
+    notes = [f"Only some records have {listed(others)}."] if others else []
     return replace(in_memory(table), untyped=untyped, notes=notes)
+
+
+def _name_the_fault(text: bytes) -> None:
+    kinds: dict[str, type] = {}
+    for number, line in enumerate(text.split(b"\n"), 1):
+        try:
+            record = json.loads(line.strip() or b"{}", parse_int=float, parse_constant=int).items()
+        except (ValueError, AttributeError):
+            raise InputError(f"Line {number:,} is not one valid JSON record.") from None
+        for key, value in record:
+            if value is not None and kinds.setdefault(key, type(value)) is not type(value):
+                raise InputError(
+                    f"On line {number:,}, {key!r} has another type than above. Give it one type, "
+                    "with null for a missing value."
+                )
 
 
 def in_memory(table: pa.Table) -> RawTable:

@@ -29,6 +29,7 @@ _FORMULA = re.compile(
     rb'<(?:\w+:)?c r="([A-Z]+\d+)"([^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^<]*<[^>]*>)\s*'
     rb"(?:<(?:\w+:)?v>([^<]*))?"
 )
+_NUMERIC_START = re.compile(r"\W{0,3}\d")
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_")  # of what XML cannot hold
 _TYPES = {
     str: pa.string(),
@@ -259,9 +260,10 @@ def _typed(values: list[Any]) -> Cells | None:
 
 
 def _are_numbers(texts: set[str]) -> bool:
-    """Whether text is numbers that an import left as text. Codes such as 007 or 1.10 are not."""
-    if 2 * len(numerals := [text.strip() for text in texts if is_numeral(text)]) <= len(texts):
+    """Whether text is numbers or dates that an import left as text, and no codes like 007."""
+    if 2 * sum(bool(_NUMERIC_START.match(text)) for text in texts) <= len(texts):
         return False
+    numerals = [text.strip() for text in texts if is_numeral(text)]
     mark = decimal_mark(numerals)
     if any(map(is_code, numerals)) or (mark == "," and len(numerals) <= 10):  # 1,2 may be a list
         return False

@@ -23,8 +23,7 @@ _MOST_REMARKS = 50_000
 # What is often taken for a table, by its first bytes. As CSV, each gives a puzzling error.
 _NO_TABLES = {
     rb"(?i)\s*<(!doctype html|html[\s>])": "a web page. Download the raw file that it shows",
-    rb'\s*(\[\s*\{|\{[ \r]*\n)\s*"[^"]*"\s*:': "JSON, but not JSON Lines. Save it with one "
-    "record on each line",
+    rb'\s*(\[\s*\{|\{[ \r]*\n)\s*"[^"]*"\s*:': arrow.NOT_JSON_LINES,
     rb"FEA1|\xff{4}..\0\0": "an Arrow stream, or Feather of version 1. Save it as today's Feather",
     rb"(?s).{257}ustar(\0|  \0)": "a tar archive. Unpack it first",
     rb"version https://git-lfs": "a Git LFS pointer. Fetch the file with git lfs pull",

@@ -56,7 +56,22 @@ def data_rows(raw: RawTable, wanted: Mapping[int, bool], known: Collection[str])
 
 
 def in_their_places(raw: RawTable, batches: Iterator[Batch]) -> Iterator[Batch]:
-    """The batches, with null cells in place of each row that was left out above or among them."""
+    """The batches, with null cells in place of each row that was left out above or among them.
+
+    Empty rows join `raw.no_data`, except in a table of one column, where they are missing values.
+    """
+    noted = False
+    for batch in _with_left_out_rows(raw, batches):
+        empty = set(batch.rows[~_are_filled(batch)].tolist()) if len(raw.names) > 1 else set()
+        if not noted and (noted := not empty <= raw.no_data):
+            raw.notes.append(
+                f"Empty rows are no data (first at {raw.unit} {min(empty - raw.no_data):,})."
+            )
+        raw.no_data |= empty
+        yield batch
+
+
+def _with_left_out_rows(raw: RawTable, batches: Iterator[Batch]) -> Iterator[Batch]:
     start, batch = raw.start, None
     for batch in batches:
         start = start or min([int(batch.rows[0]), *raw.no_data])
@@ -89,12 +104,14 @@ def _where(batch: Batch, kept: Bools) -> Batch:
 
 def _are_filled(batch: Batch) -> Bools:
     empty = np.arange(len(batch.rows))
-    for cells in batch.columns[::-1]:  # the last is often the label, which is seldom missing
+    for cells in [*_readable(batch)][::-1]:  # the last is often the label, which is seldom missing
         if not len(empty):
             break
         cells = cells if len(empty) == len(cells) else cells.take(empty)
-        blank = pc.utf8_is_space(cells).fill_null(True) if is_text(cells) else cells.is_null()
-        empty = empty[to_numpy(blank)]
+        blank = (
+            pc.utf8_is_space(plain(cells)) if is_text(cells) else cells.is_null(nan_is_null=True)
+        )
+        empty = empty[to_numpy(blank.fill_null(True))]
     filled = np.ones(len(batch.rows), bool)
     filled[empty] = False
     return filled
