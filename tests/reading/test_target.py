@@ -126,6 +126,15 @@ def test_a_numeric_target_leaves_out_the_rows_without_one(tmp_path):
     assert said(table, "2 rows with no label", "line 2") and not said(table, "class")
 
 
+@pytest.mark.parametrize("marks", [["-999"], ["9999", "9999"]])
+def test_a_stand_in_for_no_target_is_not_learnt_from(tmp_path, marks):
+    labels = [*marks, *PRICES[len(marks) :]]
+    with pytest.raises(InputError, match=f"--missing={marks[0]}"):
+        labelled(tmp_path, labels)
+    assert len(labelled(tmp_path, labels, missing=marks).y) == 60 - len(marks)
+    assert labelled(tmp_path, labels, use="kind").y[0] == float(marks[0])
+
+
 def test_a_few_numbers_are_a_quantity_if_asked(tmp_path):
     table = labelled(tmp_path, ["01", "2"] * 29 + ["2", "3"], task="regression")
     assert (set(table.y), table.task) == ({1, 2, 3}, "regression") and not said(table, "class")

@@ -182,7 +182,7 @@ def _table(
         for column in cells:
             cells[column] = cells[column].filter(kept)
     index = pd.RangeIndex(len(places)) if places[-1] == len(places) - 1 else pd.Index(places)
-    y = checked_target(labels, target, task, notes)
+    y = checked_target(labels, target, task, notes, target in asked.use)
 
     typer = ColumnTyper(source, rows, asked.categorical, asked.use)
     groups = time = None

@@ -99,7 +99,7 @@ def read_target(
 
 
 def checked_target(
-    target: Floats | pd.Categorical, name: str, task: str | None, notes: list[str]
+    target: Floats | pd.Categorical, name: str, task: str | None, notes: list[str], as_it_is: bool
 ) -> pd.Series:
     """A complete target, as the type that suits it."""
     if isinstance(target, pd.Categorical):
@@ -112,10 +112,8 @@ def checked_target(
                     f"The whole numbers in {name!r} are predicted as a quantity. If each stands "
                     "for a class, give --task classification."
                 )
-            for mark in stand_ins(target, target.min(), target.max()):
-                notes.append(
-                    f"In {name!r}, {mark} may mean no target. If so, give --missing={mark}."
-                )
+            if not as_it_is:
+                _refuse_stand_ins(target, name)
             return pd.Series(target, name=name)
         codes, classes = pd.factorize(target, sort=True)
     counts = pd.Series(np.bincount(codes, minlength=len(classes)), classes).loc[lambda c: c > 0]
@@ -134,6 +132,17 @@ def checked_target(
         )
     coded = isinstance(target, pd.Categorical) and classes.dtype.kind in "if"
     return pd.Series(target if coded else classes.take(codes), name=name)
+
+
+def _refuse_stand_ins(target: Array, name: str) -> None:
+    """One far 999 may be an outlier. Several, or a far -999, would ruin the model unnoticed."""
+    for mark in stand_ins(target, target.min(), target.max()):
+        if (count := int((target == float(mark)).sum())) > 1 or mark.startswith("-"):
+            raise InputError(
+                f"The target {name!r} is {mark} in {counted(count, 'row')}, far from its other "
+                f"values. If that means no target, give --missing={mark}. If it is a real value, "
+                "give the column to --use."
+            )
 
 
 def _whole_if_exact(numbers: Floats) -> Array:
