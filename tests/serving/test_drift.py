@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 import woodgrain as wg
+from benchmarks.drift import warns
 from tests.release.support import HERE, run
 from woodgrain.data.columns import as_columns
 from woodgrain.data.summary import comparable
@@ -144,3 +146,99 @@ def test_the_command(tmp_path):
         "drifted",
         "message",
     ]
+
+
+def learnt(X, **options):
+    y = np.random.default_rng(9).normal(size=len(X))
+    return wg.make_regressor("cart", max_depth=1).fit(X, y, **options)
+
+
+def is_quiet(fitted, X):
+    return not wg.drift(fitted, X).drifted and not warns(fitted, X)
+
+
+@pytest.mark.parametrize(("levels", "rows"), [(60, 150), (150, 400), (250, 400), (2000, 3000)])
+def test_fresh_rows_of_many_rare_levels_are_quiet(levels, rows):
+    X = pd.DataFrame({"town": np.random.default_rng(0).integers(levels, size=rows + 4000)})
+    X = X.astype(str).astype("category").assign(x=1.0)
+    assert is_quiet(learnt(X[:rows]), X[rows:])
+
+
+@pytest.mark.parametrize("levels", [50, 1000])
+@pytest.mark.parametrize("share", [1, 0.3])
+def test_a_category_that_sticks_on_a_lesser_level_has_drifted(levels, share):
+    random = np.random.default_rng(0)
+    old, new = (
+        pd.Series(random.integers(levels, size=rows)).map("s{}".format) for rows in (4000, 300)
+    )
+    level = old.value_counts().index[40]
+    fitted = learnt(old.to_frame("shop"))
+    new = new.mask(random.random(300) < share, level).to_frame("shop")
+    found = wg.drift(fitted, new)
+    assert found.drifted and repr(level) in found.columns["message"][0]
+    assert warns(fitted, new) == (share == 1)
+
+
+@pytest.mark.parametrize("values", [(False, True), (1, 0), ("no", "yes")])
+def test_a_rare_flag_that_dies_has_drifted(values):
+    X = pd.DataFrame({"late": np.where(np.arange(2000) % 25, *values)})
+    assert is_quiet(fitted := learnt(X), X)
+    dead = X.assign(late=values[0])
+    assert wg.drift(fitted, dead).drifted and warns(fitted, dead)
+
+
+def test_rounding_is_no_drift_but_a_small_true_change_is():
+    X = pd.DataFrame(
+        {
+            "rate": np.tile([0.0, 0.1, 0.2, 0.7], 100),
+            "constant": 0.1,
+            "zero": 0.0,
+            "tiny": np.tile([1e-30, 3e-30], 200),
+            "third": np.tile([1 / 3, 2 / 3], 200),
+            "latitude": np.tile([52.1234, 52.1236, 52.1238, 52.1239], 100),
+        }
+    )
+    noisy = X + (0.1 + 0.2 - 0.3) * (X.columns != "tiny")
+    printed = X.map(lambda cell: float(f"{cell:g}"))
+    for rounded in (X.astype("float32"), noisy, printed):
+        assert is_quiet(learnt(X), rounded) and is_quiet(learnt(rounded.assign(zero=0)), X)
+    moved = wg.drift(learnt(X), X.assign(latitude=X["latitude"] + 3e-4, tiny=X["tiny"] * 2)).columns
+    assert set(moved["column"][moved["drifted"]]) == {"latitude", "tiny"}
+
+
+def test_a_long_table_is_sampled_alike_in_any_batches():
+    X = table(25_000, 1)
+    parts = _drift(model(), [(X[:21_000], None), (X[21_000:], None)])
+    assert parts.rows == 25_000 and parts.to_json() == wg.drift(model(), X).to_json()
+
+
+def test_copies_are_one_row_but_rows_that_are_equal_by_chance_are_many():
+    random = np.random.default_rng(0)
+    for _ in range(5):
+        old, new = (pd.DataFrame(random.normal(size=(rows, 2))) for rows in (100, 20))
+        fitted, new = learnt(pd.concat([old] * 10)), pd.concat([new] * 30)
+        assert is_quiet(fitted, new) and wg.drift(fitted, new + 3).drifted
+    old, new = (pd.DataFrame(random.random((1000, 3)) < [0.5, 0.3, p]) for p in (0.3, 0.45))
+    assert wg.drift(learnt(old), new).columns["drifted"].tolist() == [True, False, False]
+
+
+def test_bad_groups_are_refused():
+    X = table(20, 1)
+    for groups, message in [
+        ("patient", "'patient', which X lacks"),
+        ([1, 2], "each of the 20 rows"),
+        ([1] * 19 + [None], "missing in row 20"),
+    ]:
+        with pytest.raises(wg.InputError, match=message):
+            wg.drift(model(), X, groups)
+
+
+def test_a_summary_of_format_2_allows_for_the_levels_seen_twice():
+    towns = pd.DataFrame({"town": np.random.default_rng(0).integers(150, size=4400).astype(str)})
+    fitted = learnt(towns[:400])
+    times = towns["town"][:400].value_counts()
+    counts = fitted._summary.counts.copy()
+    counts[0, -3] = 400 - (times == 1).sum()
+    old = replace(fitted._summary, counts=counts, unseen=None)
+    unknown = ~towns["town"][400:].isin(times.index[times > 1])
+    assert unknown.mean() - 0.05 < old.unknown(0) < unknown.mean() + 0.15

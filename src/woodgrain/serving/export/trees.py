@@ -125,7 +125,7 @@ def _by_operator(graph: Graph, trees: Trees, cuts: _Cuts, X: Value) -> Value:
     numbers, listed = np.cumsum(is_leaf) - 1, np.zeros(len(is_leaf), np.int64)
     listed[np.append(cuts.nodes, lone)] = np.arange(len(cuts.nodes) + len(lone))
     numbers[cuts.nodes] = listed[cuts.nodes]
-    # A weight of −1 is how a cut sends gaps to the side of the low values.
+    # A weight of −1 is how a cut sends missing values to the side of the low values.
     flipped, nothing = cuts.weights < 0, np.zeros(len(lone), np.int64)
     splits = np.where(flipped, np.nextafter(-cuts.thresholds, -np.inf), cuts.thresholds)
     low, high = np.append(cuts.left + flipped, lone), np.append(cuts.left + ~flipped, lone)
