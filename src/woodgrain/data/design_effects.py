@@ -15,6 +15,7 @@ from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.seeds import generator
 
 _MOST_CLUSTERS = 1024  # more are merged at random, which leaves a variance's estimate unbiased
+_FEW_DISTINCT = 32
 _FEWEST_DISTINCT = 10  # copies count as this many rows at least: a feed that sticks is a change
 
 
@@ -26,6 +27,7 @@ class Design:
     group_size: float = 0.0  # that of a random row's group, or 0 if groups are not known
     copies: float = 1.0  # how many rows equal a random row, with that row
     chance_copies: float = 0.0  # how many others would, if the columns were independent
+    distinct: int = 0  # rows, or 0 if not known
     effects: Floats | None = None  # columns × shares, as measured; None if all are 1
 
     @classmethod
@@ -35,6 +37,13 @@ class Design:
         size = 0.0 if groups is None else (np.bincount(groups, weights) ** 2).sum() / squares
         return cls(float(squares / len(weights)), float(size), *_copies(cells))
 
+    def by_chance(self, training: "Design") -> float:
+        """The copies of a row that chance explains, in a table whose values all recur.
+
+        A training table of very few distinct rows is as one category, whose rows all recur.
+        """
+        return np.inf if 0 < training.distinct <= _FEW_DISTINCT else self.chance_copies
+
     def correlations(self, j: int) -> Floats | float:
         """The intraclass correlation of each of a column's shares, or NaN if nothing shows it."""
         if self.effects is None or self.group_size < 1.5 or not self.effects[j].any():
@@ -42,10 +51,10 @@ class Design:
         return np.clip((self.effects[j] / self.weighting - 1) / (self.group_size - 1), 0, 1)
 
     def effect(
-        self, j: int, correlations: Floats | float, group_size: float, discrete: bool
+        self, j: int, correlations: Floats | float, group_size: float, chance: float
     ) -> Floats | float:
-        """Of each of a column's shares. Only in a `discrete` table are rows equal by chance."""
-        copies = self.copies / (1 + discrete * self.chance_copies)
+        """Of each of a column's shares. So many copies of a row are put down to `chance`."""
+        copies = self.copies / (1 + chance)
         grouped = 1 + max(group_size - 1, 0) * np.nan_to_num(correlations, nan=1)
         related = np.maximum(grouped, copies)
         return np.maximum(self.weighting * related, 1 if self.effects is None else self.effects[j])
@@ -88,14 +97,14 @@ def g_test(before: Any, old_rows: Any, now: Any, new_rows: Any) -> Any:
     )
 
 
-def _copies(cells: Floats) -> tuple[float, float]:
+def _copies(cells: Floats) -> tuple[float, float, int]:
     rows = cells.shape[1]
     hashes = pd.util.hash_pandas_object(pd.DataFrame(cells.T), index=False)
     times = np.unique(hashes, return_counts=True)[1]
     if len(times) == rows:
-        return 1.0, 0.0
+        return 1.0, 0.0, rows
     # A few very common rows, such as one of all zeros, are part of the distribution.
     most = min(2 * np.quantile(times, 0.99, method="lower"), max(rows / _FEWEST_DISTINCT, 1))
     ties = (np.unique(column, return_counts=True)[1] for column in cells)
     chance = np.prod([own @ (own - 1) / (rows * (rows - 1)) for own in ties])
-    return float(times @ np.minimum(times, most) / rows), float((rows - 1) * chance)
+    return float(times @ np.minimum(times, most) / rows), float((rows - 1) * chance), len(times)

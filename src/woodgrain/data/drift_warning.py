@@ -113,8 +113,10 @@ class _Glance:
         """The training rows and these, as independent rows. These may be grouped as those were."""
         old, rows = self.summary.design, len(self.columns)
         correlations, size = old.correlations(j), old.group_size
-        before = old.effect(j, correlations, size, True)
-        now = self._design.effect(j, correlations, min(size / old.copies, rows), True)
+        before = old.effect(j, correlations, size, old.by_chance(old))
+        now = self._design.effect(
+            j, correlations, min(size / old.copies, rows), self._design.by_chance(old)
+        )
         before, now = (np.broadcast_to(own, SHARES)[shares].max() for own in (before, now))
         return float(self.summary.rows / before), float(rows / now)
 

@@ -17,6 +17,7 @@ from woodgrain.data.schema import Schema
 MOST_ROWS = 20_000  # a sample of these gives any share to within a point
 _QUANTILES = np.array([0, 0.002, 0.01, 0.025, *np.arange(1, 20) / 20, 0.975, 0.99, 0.998, 1])
 _USUAL = [2, -3]  # the positions among them of 1% and 99%
+_OUTWARDS = np.array([-1.0, 1.0])
 EDGES = len(_QUANTILES) + 1
 _FEWEST_TIMES = 20  # fewer are periods, between which a change is what drift looks for
 _LEAST_KNOWN = 3  # the rows that a level needs, if it is one of many, for the model to know it
@@ -65,7 +66,7 @@ class Summary:
         counts, design = summary.tally(
             schema, cells, weights[rows], None if groups is None else groups[rows]
         )
-        copies = design.copies / (1 + design.chance_copies)
+        copies = design.copies / (1 + design.by_chance(design))
         for j, own in codes.items():
             related = None if groups is None else groups[filled[j]]
             lost = _left_out_unknown(own[filled[j]], len(schema.positions[j]), related, copies)
@@ -101,7 +102,7 @@ class Summary:
 
     def usual_limits(self, schema: Schema) -> Floats:
         """Columns × 2: `usual`, with what only rounding puts outside it."""
-        return self.usual + [-1, 1] * self._margins(schema, self.usual)
+        return self.usual + _OUTWARDS * self._margins(schema, self.usual)
 
     def far_limits(self, schema: Schema) -> Floats:
         """Columns × 2: the range, widened by its length on each side, and for a date by a decade.
@@ -111,7 +112,7 @@ class Summary:
         ends = self.edges[:, [0, -1]]
         decade = 3653 * DAY * (np.array(schema.types) == "date")[:, None]
         with np.errstate(over="ignore"):
-            return ends + [-1, 1] * (np.diff(ends) + decade + self._margins(schema, ends))
+            return ends + _OUTWARDS * (np.diff(ends) + decade + self._margins(schema, ends))
 
     @cached_property
     def blanks(self) -> Floats:
@@ -211,7 +212,8 @@ def _left_out_unknown(codes: Ints, unknown: int, groups: Ints | None, copies: fl
 
     That is how often a fresh row can be expected to bring an unknown value (Good, 1953).
     """
-    times, related = np.bincount(codes, minlength=unknown + 1), round(max(copies, 1))
+    times = np.bincount(codes, minlength=unknown + 1)
+    related = np.full(len(codes), round(max(copies, 1)))
     if groups is not None:
         _, pair, together = np.unique(groups * len(times) + codes, False, True, True)
         related = np.maximum(together[pair], related)

@@ -36,6 +36,7 @@ _FALSE_ALARMS = 0.01
 _TESTS_A_COLUMN = 5  # its shares overlap, so they act as about this many separate tests
 _LEAST_CHANGE = 0.1
 _LEAST_TENFOLD_CHANGE = 0.02  # this is change enough where a share grows or shrinks tenfold
+_FEW_VALUES = 10
 _FEWEST_DEGREES = 4  # of freedom; with fewer, no change at all could be told from chance
 
 
@@ -178,10 +179,11 @@ class _Samples:
     def effects(self, j: int) -> tuple[Floats, Floats]:
         """The design effects of a column's shares, in training and now."""
         designs = self.summary.design, self.design
-        correlations = np.fmax(*(design.correlations(j) for design in designs))
+        correlations = np.fmax(designs[0].correlations(j), designs[1].correlations(j))
+        chances = (own.by_chance(designs[0]) if self._discrete else 0 for own in designs)
         old, new = (
-            np.broadcast_to(design.effect(j, correlations, size, self._discrete), SHARES)
-            for design, size in zip(designs, self._group_sizes, strict=True)
+            np.broadcast_to(design.effect(j, correlations, size, chance), SHARES)
+            for design, size, chance in zip(designs, self._group_sizes, chances, strict=True)
         )
         return old, new
 
@@ -210,11 +212,12 @@ class _Samples:
 
     @cached_property
     def _discrete(self) -> bool:
-        """Whether each column's training values come again. A measurement's hardly ever do."""
+        """Whether each column's training values are few or recur. A measurement's are neither."""
         old, new = (np.diff(own[self.used])[:, :-1:2] for own in (self.summary.counts, self.counts))
         numbers = np.array([self.schema.levels[j] is None for j in self.used])
         again = (old * new).sum(axis=1) / self.rows >= (old**2).sum(axis=1) / self.summary.rows / 20
-        return bool(again[numbers].all())
+        few = np.count_nonzero(np.diff(self.summary.edges[self.used]), axis=1) < _FEW_VALUES
+        return bool((again | few)[numbers].all())
 
 
 class _Shares(NamedTuple):

@@ -94,6 +94,7 @@ def _design(design: Design, file: Fields, width: int) -> None:
     sizes = [
         file.field(name, float) for name in ("weighting", "copies", "group_size", "chance_copies")
     ]
+    file.field("distinct", int)
     effects = file.array("effects", width, SHARES, optional=True)
     possible = min(sizes[:2]) > 0 and all(0 <= size < np.inf for size in sizes)
     require(possible and (effects is None or (effects >= 0).all()), "its summary is impossible")
