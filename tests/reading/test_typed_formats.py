@@ -127,12 +127,13 @@ def test_a_partitioned_folder(tmp_path):
         read_table(tmp_path)
 
 
-def test_parts_as_hive_and_spark_write_them(tmp_path):
+@pytest.mark.parametrize("step", [1, -1])
+def test_parts_as_hive_and_spark_write_them(tmp_path, step):
     frame = PLANTS.assign(ends=np.array(["2020-05-01", "9999-12-31"] * 30, "M8[us]"))
     table = pa.Table.from_pandas(frame).replace_schema_metadata()
     kinds = [pa.string(), pa.large_string(), pa.dictionary(pa.int8(), pa.string()), pa.binary()]
     encodings = ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY", "PLAIN", "PLAIN"]
-    for part, (kind, encoding) in enumerate(zip(kinds[::-1], encodings, strict=True)):
+    for part, (kind, encoding) in enumerate(zip(kinds[::step], encodings, strict=True)):
         rows = table.slice(15 * part, 15)
         pq.write_table(
             rows.set_column(3, "soil", rows["soil"].cast(pa.string()).cast(kind)),

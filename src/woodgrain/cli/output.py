@@ -162,8 +162,6 @@ def _format_of(target: Path, kind: Kind) -> str:
 
 
 def _may_replace(target: Path, format: str) -> bool:
-    if Path(os.path.abspath(target)).is_relative_to("/dev"):  # /dev/stdout, sent to a file
-        return True
     with target.open("rb") as file:
         head = file.read(1 << 16)
     if format == "CSV file" and target.suffix.lower() in (".csv", ".tsv"):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,'"{{}}%]++|[^\s,]""")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*([a-z]*)(.*)", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
-_GAPS = {"?", "<null>", ""}
+_MISSING = {"?", "<null>", ""}
 _NUMERIC = {"numeric", "real", "integer"}
 # Java's letters in a date's pattern, as Python's.
 _JAVA = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "EEEE": "%A", "E": "%a", "y": "%Y"}
@@ -57,7 +57,7 @@ def read(lines: Lines) -> RawTable:
     label = names.index(outputs[0]) if outputs and outputs[0] in names else None
     if label is None and inputs and len(others := [n for n in names if n not in inputs]) == 1:
         label = names.index(others[0])
-    first = _take(source, min(1000, BATCH_CELLS // len(names) + 1))
+    first = list(islice(source, min(1000, BATCH_CELLS // len(names) + 1)))
     weights: dict[int, float] = {}
     return RawTable(
         names,
@@ -80,10 +80,6 @@ def _filled(lines: Lines) -> Iterator[tuple[int, str]]:
             for number, line in enumerate(map(str.strip, data.decode().split("\n")), before + 1):
                 if line and line[0] != "%":
                     yield number, line
-
-
-def _take(source: Iterator[tuple[int, str]], count: int) -> list[tuple[int, str]]:
-    return [line for _, line in zip(range(count), source, strict=False)]
 
 
 def _fault(number: int, cause: str) -> InputError:
@@ -146,7 +142,7 @@ def _batches(
     # What a sparse row omits is 0, which for a nominal attribute means its first value.
     zeros = {"numeric": "0", "date": "?"}
     omitted = [zeros.get(a.kind) or repr([*a.details, ""][0]) for a in attributes]
-    while lines := _take(source, max(100, BATCH_CELLS // len(attributes))):
+    while lines := list(islice(source, max(100, BATCH_CELLS // len(attributes)))):
         rows = []
         for number, line in lines:
             if line.lower() == "@data":
@@ -187,7 +183,7 @@ def _values(number: int, line: str, tokens: list[str], omitted: list[str]) -> li
 
 def _column(attribute: _Attribute, tokens: list[str], numbers: list[int]) -> Cells:
     name, kind, details = attribute
-    meant = {token: None if token in _GAPS else _unquoted(token) for token in set(tokens)}
+    meant = {token: None if token in _MISSING else _unquoted(token) for token in set(tokens)}
     cells = texts = as_cells([*map(meant.get, tokens)])
     faults = np.zeros(len(tokens), bool)
     if kind == "numeric":

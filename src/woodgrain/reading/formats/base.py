@@ -1,4 +1,4 @@
-"""What every format is told, and what it answers with."""
+"""The options that every format takes, and the raw table that it returns."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager

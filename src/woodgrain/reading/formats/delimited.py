@@ -1,4 +1,4 @@
-"""CSV, and its kin with semicolons, tabs, bars or runs of spaces.
+"""CSV, separated by commas, semicolons, tabs, bars or runs of spaces.
 
 Arrow parses the text a block at a time. It knows only rows of one length, and forgives a quote that
 never closes. So the first rows, and any block that is not one plain row a line, go through the csv

@@ -159,6 +159,21 @@ def _uncalculated(formulas: dict[str, bytes], file: IO[bytes]) -> list[str]:
     return [cell for cell, saved in formulas.items() if not saved]
 
 
+def _refuse_uncalculated(cells: list[str], sheet: Sheet, start: int, columns: set[int]) -> None:
+    """Only those in the wanted `columns` matter, and not those of a last row of totals."""
+    from openpyxl.utils import coordinate_to_tuple
+
+    places, last = {cell: coordinate_to_tuple(cell) for cell in cells}, max(sheet)
+    end = last - any(TOTALS.fullmatch(str(value)) for value in sheet[last])
+    runs_on = len({row for row, _ in places.values() if row > last}) > 1
+    for cell, (row, column) in places.items():
+        if row >= start and (row <= end or runs_on) and column in columns:
+            raise InputError(
+                f"The formula in {cell} was never calculated, so it has no value. Open the "
+                "workbook in a spreadsheet program and save it again."
+            )
+
+
 def _fill(sheet: Sheet, span: Span) -> None:
     """Give each cell of a merged span the value that a person sees across it."""
     left, top, right, bottom = span
@@ -172,8 +187,6 @@ def _fill(sheet: Sheet, span: Span) -> None:
 def _table(
     sheet: Sheet, merged: list[Span], uncalculated: list[str], reading: ReadOptions
 ) -> RawTable:
-    from openpyxl.utils import coordinate_to_tuple
-
     for left, top, _, bottom in merged:  # only downwards, or a title would pass for a header
         _fill(sheet, (left, top, left, bottom))
     numbers = range((reading.skip_rows or 0) + 1, max(sheet, default=0) + 1)
@@ -204,20 +217,11 @@ def _table(
     for place in untyped:
         if {float, _Signed} & {*map(type, columns[place])}:
             decimal = reading.decimal or decimal or "."
-        arrays[place] = as_cells([_spelt(value, decimal or ".") for value in columns[place]])
+        arrays[place] = as_cells([_as_text(value, decimal or ".") for value in columns[place]])
 
     def batches(wanted: Collection[int]) -> Iterator[Batch]:
-        last = numbers.stop - 1
-        totals = any(TOTALS.fullmatch(str(value)) for value in sheet[last])
-        places = {cell: coordinate_to_tuple(cell) for cell in uncalculated}
-        below = {row for row, _ in places.values() if row > last}  # one such row holds totals
-        for cell, (row, column) in places.items():
-            is_data = row >= layout.start and (row <= last - totals or len(below) > 1)
-            if is_data and column - 1 - margin in wanted:
-                raise InputError(
-                    f"The formula in {cell} was never calculated, so it has no value. Open the "
-                    "workbook in a spreadsheet program and save it again."
-                )
+        wanted_columns = {margin + place + 1 for place in wanted}
+        _refuse_uncalculated(uncalculated, sheet, layout.start, wanted_columns)
         yield Batch(np.array(rows, np.int64), arrays)
 
     return RawTable(
@@ -271,7 +275,7 @@ def _are_numbers(texts: set[str]) -> bool:
     return len(np.unique(numbers)) == len(numbers)
 
 
-def _spelt(value: Any, decimal: str) -> str | None:
+def _as_text(value: Any, decimal: str) -> str | None:
     if isinstance(value, float | _Signed):
         return str(value).replace(".", decimal)
     return None if value is None else str(value)

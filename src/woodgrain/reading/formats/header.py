@@ -15,25 +15,25 @@ class Evidence:
     """The columns that speak for a header, and those that speak against."""
 
     words_over_numbers: int = 0
-    strangers: int = 0  # a word that the few values below it never repeat
+    unrepeated_words: int = 0  # a word that the few values below it never repeat
     numbers_over_numbers: int = 0
-    members: int = 0  # a word that is also a value below it
-    telltale: bool = False  # a name that was asked for or means "label", or names that count up
+    repeated_words: int = 0  # a word that is also a value below it
+    decisive: bool = False  # a name that was asked for or means "label"; names that count up
 
     @property
     def is_header(self) -> bool:
-        in_favour = self.words_over_numbers + self.strangers
-        if self.telltale:
+        in_favour = self.words_over_numbers + self.unrepeated_words
+        if self.decisive:
             return True
         if self.numbers_over_numbers:
-            return self.words_over_numbers > 0 and in_favour > self.members
-        return in_favour > self.members or not self.members
+            return self.words_over_numbers > 0 and in_favour > self.repeated_words
+        return in_favour > self.repeated_words or not self.repeated_words
 
     @property
     def is_plain(self) -> bool:
         """A header beyond reasonable doubt."""
-        in_favour = self.words_over_numbers + self.strangers
-        return self.is_header and in_favour > 2 * (self.numbers_over_numbers + self.members)
+        in_favour = self.words_over_numbers + self.unrepeated_words
+        return self.is_header and in_favour > 2 * (self.numbers_over_numbers + self.repeated_words)
 
 
 def weigh(top: Sequence[str], body: list[list[str]], expected: Collection[str]) -> Evidence:
@@ -50,22 +50,22 @@ def weigh(top: Sequence[str], body: list[list[str]], expected: Collection[str]) 
         over_numbers = 2 * sum(map(is_numeral, below)) > len(below)
         below += () if over_numbers else filled
         if name.lower() in GAP_MARKS:
-            evidence.members += bool(name) and any(cells[place] == name for cells in body)
+            evidence.repeated_words += bool(name) and any(cells[place] == name for cells in body)
             continue
         if not below:
             continue
         if is_numeral(name):
             evidence.numbers_over_numbers += over_numbers or name in below
         elif name in below:
-            evidence.members += 1
+            evidence.repeated_words += 1
         else:
             evidence.words_over_numbers += over_numbers
-            evidence.strangers += not over_numbers and 2 * len(set(below)) <= len(below)
-            evidence.telltale |= name in expected or label_rank(name) == 0
+            evidence.unrepeated_words += not over_numbers and 2 * len(set(below)) <= len(below)
+            evidence.decisive |= name in expected or label_rank(name) == 0
     if not body:
         evidence.numbers_over_numbers = sum(map(is_numeral, top))
-    elif not evidence.members:
-        evidence.telltale |= _counts_up(top, body, evidence.strangers > 0)
+    elif not evidence.repeated_words:
+        evidence.decisive |= _counts_up(top, body, evidence.unrepeated_words > 0)
     return evidence
 
 

@@ -115,9 +115,11 @@ def _unmarked_text(file: File) -> Collection[str]:
 
 def _common_schema(schemas: list[pa.Schema], text: Collection[str]) -> pa.Schema:
     """Types that hold every file's values. The first file says which columns are categories."""
+    text = {*text, *(f.name for s in schemas for f in s if value_type(f.type) == pa.string())}
 
     def plain(field: Any) -> Any:
-        return field.with_type(pa.string() if field.name in text else value_type(field.type))
+        is_text = field.name in text and "binary" in str(field.type)
+        return field.with_type(pa.string() if is_text else value_type(field.type))
 
     first, *others = (pa.schema(map(plain, schema)) for schema in schemas)
     try:

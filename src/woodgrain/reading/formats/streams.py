@@ -21,7 +21,7 @@ _COMPRESSORS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "lzma"} | {
     b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
 }
 _ZIP = b"PK\x03\x04"
-_BESIDE_THE_DATA = {".names", ".md", ".pdf", ".html", ".info", "readme", "index", "license"}
+_DOCUMENTATION = {".names", ".md", ".pdf", ".html", ".info", "readme", "index", "license"}
 
 
 class Bytes(io.RawIOBase):
@@ -82,7 +82,7 @@ def open_bytes(path: str, member: str | int | None, cleanup: ExitStack) -> tuple
 
 
 def _unpacked(packed: IO[bytes], module: str, cleanup: ExitStack) -> Bytes:
-    """These formats do not state their size, so a trial run finds how much they swell.
+    """These formats do not state their size, so a trial run finds their compression ratio.
 
     It goes to the end, since a file may start modestly. That is quick beside reading the cells.
     """
@@ -107,4 +107,4 @@ def _member(archive: zipfile.ZipFile, wanted: str | int | None) -> str:
 
 def _may_be_a_table(path: PurePosixPath) -> bool:
     hidden = any(part.startswith((".", "__macosx")) for part in path.parts)
-    return not hidden and not {path.suffix, path.stem} & _BESIDE_THE_DATA
+    return not hidden and not {path.suffix, path.stem} & _DOCUMENTATION
