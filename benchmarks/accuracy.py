@@ -43,9 +43,9 @@ def cross_validate(method: str, X: pd.DataFrame, y: np.ndarray) -> dict[str, flo
                 PEERS[method](),
             )
         else:
-            from woodgrain.registry import described_classifier
+            from woodgrain.registry import described
 
-            rows, model = X, described_classifier(method, random_state=0, n_jobs=1)
+            rows, model = X, described(method, random_state=0, n_jobs=1)
         start = time.process_time()
         model.fit(rows.take(train, axis=0), y[train])
         seconds += time.process_time() - start

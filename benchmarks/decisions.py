@@ -16,11 +16,11 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 from sklearn.model_selection import train_test_split
+from woodgrain.serving.decisions import cheapest_threshold
 
 import woodgrain as wg
 from benchmarks.tables import read_index, read_whole
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.serving.decisions import cheapest_threshold
 
 RATIOS, LEARNT, FRESH = (2, 5, 10, 20), 5000, 20_000
 

@@ -23,7 +23,7 @@ from benchmarks.faults import FAULTS
 from benchmarks.tables import read_index, read_whole
 from woodgrain.data.problem import as_problem
 from woodgrain.diagnosis.findings import Context, find_all, labels, segment
-from woodgrain.evaluation.scores import ROW_LOSSES, choose_positive, choose_score
+from woodgrain.evaluation.scores import choose_positive, score_for
 from woodgrain.evaluation.segments import weak_segments
 
 ROWS = 3000
@@ -43,7 +43,7 @@ def clean_sample(X, y, seed, rows=ROWS):
 
 def context_of(X, y):
     table = as_problem(X, y, task="regression" if y.dtype.kind == "f" else "classification")
-    score = choose_score(None, table.task, table.counts)
+    score = score_for(None, table)
     return Context(table, score, choose_positive(None, table.classes, table.counts), X.index)
 
 
@@ -53,7 +53,7 @@ def findings_of(kind, context):
             context, context.sample, context.shuffled, labels.suspects(context.shuffled)
         )
     if kind == "segment":
-        losses = ROW_LOSSES[context.score.row_loss](context.shuffled)
+        losses = context.score.row_losses(context.shuffled)
         return segment.find(weak_segments(context.sample.columns, losses), context.score)
     return import_module(f"woodgrain.diagnosis.findings.{kind}").find(context)
 

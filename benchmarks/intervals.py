@@ -15,13 +15,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.tables import Split, read_index, read_split
-from woodgrain.registry import described_regressor
+from woodgrain.registry import described
 
 COVERAGE, BAND = 0.9, (0.87, 0.94)
 
 
 def score(method: str, split: Split) -> dict[str, float]:
-    model = described_regressor(method, random_state=0).fit(split.X_train, split.y_train)
+    model = described(method, "regression", random_state=0).fit(split.X_train, split.y_train)
     y, predicted = split.y_test, model.predict(split.X_test)
     low, high = model.predict_interval(split.X_test, COVERAGE).T
     inside, errors = (low <= y) & (y <= high), np.abs(y - predicted)

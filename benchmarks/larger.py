@@ -10,6 +10,7 @@ covers every method there. Times are compared only on the tables where one run t
 import argparse
 import json
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,7 @@ def peer(method: str, split: Split, regression: bool) -> tuple[Any, Split]:
 def own(method: str, split: Split, regression: bool) -> Any:
     from woodgrain import registry
 
-    make = registry.described_regressor if regression else registry.described_classifier
+    make = partial(registry.described, task="regression" if regression else "classification")
     few = slice(500)
     make(method, random_state=0, n_jobs=1).fit(split.X_train[few], split.y_train[few])  # compiles
     return make(method, random_state=0, n_jobs=1)

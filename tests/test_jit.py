@@ -17,7 +17,7 @@ from woodgrain._kernels.jit import awaits_compiling
 from woodgrain._kernels.trees.sampling import times_drawn
 from woodgrain._kernels.trees.structures import SUBSAMPLE
 times, awaited = np.empty(9), awaits_compiling(times_drawn)
-times_drawn(np.array([1], np.uint64), SUBSAMPLE, 4, times)
+times_drawn(np.array([1], np.uint64), SUBSAMPLE, 4, np.zeros(0, np.int64), times)
 assert awaited == (not times_drawn.stats.cache_hits)
 print(times.argmax(), "compiled" if awaited else "loaded")
 """

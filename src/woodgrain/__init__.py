@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from woodgrain.serving.drift import Drift as Drift
     from woodgrain.serving.drift import drift as drift
     from woodgrain.serving.export.writing import export as export
+    from woodgrain.serving.fitting import fit as fit
     from woodgrain.store.model_file import load as load
     from woodgrain.store.model_file import save as save
     from woodgrain.tree.classifier import ObliqueTreeClassifier as ObliqueTreeClassifier
@@ -80,6 +81,7 @@ _HOMES = {
     "contributions": "serving.contributions.explainer",
     "drift": "serving.drift",
     "export": "serving.export.writing",
+    "fit": "serving.fitting",
     "hardness": "complexity.hardness",
     "load": "store.model_file",
     "make_classifier": "registry",

@@ -1,5 +1,6 @@
 """Method names and their classes, imported on demand so that any layer can ask for one."""
 
+import re
 from ast import literal_eval
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -197,13 +198,9 @@ def make_regressor(name: str, **params: Any) -> Any:
     return _made("regression", name, params)
 
 
-def described_classifier(description: str, **params: Any) -> Any:
-    """The classifier for a name that may carry parameters, as in "bagging:n_estimators=20"."""
-    return _described("classification", description, params)
-
-
-def described_regressor(description: str, **params: Any) -> Any:
-    return _described("regression", description, params)
+def light(name: str, task: str, **params: Any) -> Any:
+    """The method with its own preset for a quick fit, and then these parameters."""
+    return _made(task, name, method_class(name, task)._light | params)
 
 
 def _made(task: str, name: str, params: dict[str, Any]) -> Any:
@@ -218,8 +215,9 @@ def _made(task: str, name: str, params: dict[str, Any]) -> Any:
     return model.set_params(**params)
 
 
-def _described(task: str, description: str, params: dict[str, Any]) -> Any:
-    name, *settings = description.split(":")
+def described(description: str, task: str = "classification", **params: Any) -> Any:
+    """The model for a name that may carry parameters, as in "bagging:n_estimators=20"."""
+    name, *settings = re.split(r":(?![\d.]+(?::|$))", description)  # not in "scoring=pinball:0.9"
     model = _made(task, name, params)
     for setting in settings:
         key, equals, text = setting.partition("=")

@@ -7,10 +7,10 @@ import pytest
 from scipy.special import expit
 
 import woodgrain as wg
-from tests.boosted.test_forest import rich_table
 from tests.estimator_checks import RANDOM_DRAWS, estimator_checks
+from tests.models.test_boosted_forest import rich_table
 from tests.trees.samples import mixed_table
-from woodgrain.models.auto.blending import blend_weights
+from woodgrain.models.auto.regions import blend_weights
 from woodgrain.models.mixture import Mixture
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from scipy.special import expit, logit
+from woodgrain.serving.decisions import cheapest_threshold
 
 import woodgrain as wg
 from tests.serving.tables import fitted, table
@@ -19,7 +20,6 @@ from tests.trees.samples import mixed_table
 from woodgrain.cli.progress import _Bars
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.serving.contributions.effects import effects_of
-from woodgrain.serving.decisions import cheapest_threshold
 
 FEW_TREES = ("--trees", 15, "--jobs", 1)
 

@@ -105,7 +105,7 @@ def test_a_weighted_blend_with_a_many_valued_category_loads(tmp_path):
     model = wg.AutoForestClassifier(5, class_weight={"low": 3}, random_state=0).fit(X, y)
     wg.save(model, tmp_path / "m")
     assert (wg.load(tmp_path / "m").predict(X) == model.predict(X)).all()
-    assert "Weighted errors" in model.reasons_[1]
+    assert "Weighted error" in model.reasons_[1]
 
 
 @pytest.mark.parametrize("method", [*MODELS, *OTHERS, "curved-cuts"])

@@ -11,10 +11,10 @@ from sklearn.tree import DecisionTreeRegressor
 import woodgrain as wg
 from tests.trees import twins
 from tests.trees.samples import KINDS, awkward, dataset_of
+from woodgrain._base.stored import Damage
 from woodgrain._kernels.jit import entry
 from woodgrain._kernels.trees.node_rows import thin_rows
 from woodgrain._kernels.trees.structures import Node, Work
-from woodgrain.store.checks import Damage
 from woodgrain.store.parts import dump_trees, read_trees
 from woodgrain.tree import growing, rules
 from woodgrain.tree.growing import Recipe, grow, tree_seeds

@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge, RidgeCV
 import woodgrain as wg
 from tests.estimator_checks import RANDOM_DRAWS, estimator_checks
 from tests.trees.samples import mixed_table
-from woodgrain.registry import described_regressor
+from woodgrain.registry import described
 from woodgrain.tree.growing import Sampling, tree_seeds
 
 SMALL = {"oblique-forest": {"n_estimators": 30}, "cart": {}, "linear": {}}
@@ -160,7 +160,7 @@ def test_threads_and_warm_starts_change_nothing(rule):
 
 
 def test_names_and_rules_that_are_for_classes_are_refused():
-    assert described_regressor("cart:max_depth=2").max_depth == 2
+    assert described("cart:max_depth=2", "regression").max_depth == 2
     with pytest.raises(wg.InputError, match="Unknown regression method 'bagging'"):
         wg.make_regressor("bagging")
     with pytest.raises(wg.InputError, match=r"split rule 'margin'.*ridge"):

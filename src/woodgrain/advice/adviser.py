@@ -121,7 +121,7 @@ def advise(
     error, (low, high) = forecast.errors[forecast.method], forecast.interval
     alike = similarity(meta, model_atlas(task), forecast.method, task)
     notes = [*problem.notes, *Encoder.learn(problem.columns, "none").notes(problem.columns)]
-    notes += lone_class_notes(problem, groups)
+    notes += lone_class_notes(problem)
     expected: dict[str, Any]
     if problem.values is None:
         expected = {

@@ -20,8 +20,8 @@ from woodgrain.evaluation.intervals import effective_rows
 from woodgrain.evaluation.loop import Prediction, cross_predict
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.splits import Split, seeded, subsample
-from woodgrain.models.auto.blending import blend_weights
 from woodgrain.models.auto.members import MOST_CLASSES_TO_BOOST
+from woodgrain.models.auto.regions import blend_weights
 
 ROWS = 5000  # the atlas's meta-features come from samples of at most this size
 MEASURES = ("N1", "N2", "F1")  # each takes all classes at once, so many classes cost no more

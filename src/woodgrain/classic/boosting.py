@@ -10,13 +10,19 @@ from woodgrain._base.arrays import Array, Bools, Floats
 from woodgrain._base.errors import InputError, check_number
 from woodgrain._base.progress import listening, tracked
 from woodgrain._base.seeds import Seed
+from woodgrain._base.stored import (
+    Fields,
+    check_weights,
+    form,
+)
 from woodgrain._base.threads import spans
 from woodgrain.classic.cart import CartClassifier
 from woodgrain.classic.single import SingleTree, some_rows
 from woodgrain.data.estimator import Training
+from woodgrain.data.graph import Node, TreeSum
 from woodgrain.models.parameters import Size, parameters, size
 from woodgrain.registry import make_classifier
-from woodgrain.tree.base import TreeClassifier
+from woodgrain.tree.base import TreeClassifier, trees_form
 from woodgrain.tree.classifier import ObliqueTreeClassifier
 from woodgrain.tree.growing import Dataset, grow, tree_seeds
 from woodgrain.tree.importance import split_importances
@@ -84,6 +90,14 @@ class BoostedTrees(TreeClassifier):
                 rows, -1
             )
         return votes / votes.sum(axis=1, keepdims=True)
+
+    def _graph(self) -> Node:
+        """Each leaf votes for one class, so a tree is a booster's tree for every class."""
+        trees, classes = self._trees, self.n_classes_
+        shares = self.estimator_weights_ / self.estimator_weights_.sum()
+        votes, share = trees.values.argmax(axis=1), shares[trees.tree_of_node]
+        parts = [trees.adding((votes == label) * share, label, classes) for label in range(classes)]
+        return TreeSum(self._encoder, Trees.joined(parts), self._spread)
 
 
 @parameters
@@ -168,3 +182,9 @@ def _round(
         else:
             tree = grow(seen, base._recipe(seen), np.array([seed]))
     return tree, tree.values.argmax(axis=1)[tree.leaves(dataset.X)[:, 0]] != dataset.y
+
+
+@form.register
+def _boosting(model: BoostedTrees, file: Fields) -> None:
+    trees_form(model, file)
+    check_weights(file.array("estimator_weights_", len(model._trees)))

@@ -12,11 +12,13 @@ from woodgrain._kernels.classic.pruning import add_up, prune
 from woodgrain._kernels.trees.structures import NODE, Forest
 from woodgrain.classic.single import SingleTree, some_rows
 from woodgrain.data.estimator import Training
-from woodgrain.models.intervals import IntervalRegressor
+from woodgrain.data.structure import Structure
 from woodgrain.models.parameters import parameters
+from woodgrain.models.regressor import Regressor
 from woodgrain.tree import rules
 from woodgrain.tree.base import OneTree, TreeRegressor
 from woodgrain.tree.growing import Dataset, Recipe, grow, tree_seeds
+from woodgrain.tree.quantiles import with_quantiles
 from woodgrain.tree.trees import Trees
 
 _ALPHAS = 40  # tried by cross-validation
@@ -58,19 +60,26 @@ class CartClassifier(SingleTree):
     def _recipe(self, dataset: Dataset) -> Recipe:
         return replace(_recipe(self, dataset), criterion=self.criterion)
 
-    def _tree(self, dataset: Dataset, seed: Array) -> Trees:
+    def _fit(self, data: Training) -> None:
+        self._trees = self._tree(
+            self._dataset(data), tree_seeds(self.random_state, 1), data.structure
+        )
+
+    def _tree(self, dataset: Dataset, seed: Array, structure: Structure | None = None) -> Trees:
         alpha = _given_alpha(self)
         if self.ccp_alpha == "cv":
-            alpha = _best_alpha(dataset, _fold_trees(self, dataset, self._recipe(dataset), seed))
-        return _pruned(super()._tree(dataset, seed), dataset, alpha)
+            folds = _fold_trees(self, dataset, self._recipe(dataset), seed, structure)
+            alpha = _best_alpha(dataset, folds)
+        return _pruned(grow(dataset, self._recipe(dataset), seed), dataset, alpha)
 
 
 @parameters
-class CartRegressor(OneTree, TreeRegressor, IntervalRegressor):
+class CartRegressor(OneTree, TreeRegressor, Regressor):
     """CART for a numeric target (``cart``), with intervals from its cross-validated errors.
 
     Its parameters are `CartClassifier`'s, without `criterion`. It cuts and prunes by squared error,
-    and `ccp_alpha` is the price of a leaf as a share of the target's variance.
+    and `ccp_alpha` is the price of a leaf as a share of the target's variance. With a `scoring` of
+    "mae", "mape" or "pinball:Q", its leaves answer with a quantile.
     """
 
     ccp_alpha: float | str | None = "cv"
@@ -79,21 +88,26 @@ class CartRegressor(OneTree, TreeRegressor, IntervalRegressor):
     max_leaf_nodes: int | None = None
     min_samples_leaf: int = 1
     max_features: int | None = None
+    scoring: str | None = None
     scale: str = "range"
     random_state: Seed = None
+    _shifts = False  # so that its printed leaves are its answers
 
-    def _fit(self, data: Training) -> None:
+    def _fit(self, data: Training) -> Floats:
         dataset, seed = self._dataset(data), tree_seeds(self.random_state, 1)
         alpha, recipe = _given_alpha(self), _recipe(self, dataset)
-        folds = _fold_trees(self, dataset, recipe, seed)
+        folds = _fold_trees(self, dataset, recipe, seed, data.structure)
         if self.ccp_alpha == "cv":
             alpha = _best_alpha(dataset, folds)
-        self._trees = _pruned(grow(dataset, recipe, seed), dataset, alpha)
-        predicted = np.full(len(data.y), np.nan)
-        for tree, train, held in folds:
-            pruned = _pruned(tree, some_rows(dataset, train), alpha)
-            predicted[held] = pruned.predict(data.X[held])[:, 0]
-        self._calibrate(data.X, predicted, data.y, data.weights, int(seed[0]))
+
+        def finished(tree: Trees, rows: Dataset) -> Trees:
+            tree, quantile = _pruned(tree, rows, alpha), self._objective.quantile
+            return tree if quantile is None else with_quantiles(tree, *rows[:3], quantile)
+
+        self._trees, predicted = finished(grow(dataset, recipe, seed), dataset), data.unanswered()
+        for tree, train, test in folds if data.tested else ():
+            predicted[test] = finished(tree, some_rows(dataset, train)).predict(data.X[test])[:, 0]
+        return predicted
 
 
 def _recipe(cart: Any, dataset: Dataset) -> Recipe:
@@ -111,14 +125,18 @@ def _given_alpha(cart: Any) -> float | None:
     return check_number('ccp_alpha, unless "cv" or None,', cart.ccp_alpha, 0)
 
 
-def _fold_trees(cart: Any, dataset: Dataset, recipe: Recipe, seed: Array) -> list[_Fold]:
+def _fold_trees(
+    cart: Any, dataset: Dataset, recipe: Recipe, seed: Array, structure: Structure | None
+) -> list[_Fold]:
     """Not the evaluation loop's job: each fold's one tree is scored at every alpha at once."""
     rows = len(dataset.y)
-    folds = min(check_count("cv", cart.cv, 2), rows)
-    shuffled = np.random.default_rng(seed).permutation(rows)
-    by_target = shuffled[np.argsort(dataset.y[shuffled], kind="stable")]
-    held = [by_target[fold::folds] for fold in range(folds if folds > 1 else 0)]
-    splits = [(np.setdiff1d(by_target, own), own) for own in held]
+    if (count := min(check_count("cv", cart.cv, 2), rows)) < 2:
+        return []
+    # A numeric target is stratified by its deciles.
+    strata = (
+        dataset.y if dataset.classes else np.sort(dataset.y).searchsorted(dataset.y) * 10 // rows
+    )
+    splits = (structure or Structure()).folds(strata, np.random.default_rng(seed), count)
     return [(grow(some_rows(dataset, train), recipe, seed), train, own) for train, own in splits]
 
 

@@ -7,6 +7,12 @@ import numpy as np
 
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.seeds import Seed, generator
+from woodgrain._base.stored import (
+    Fields,
+    check_weights,
+    form,
+    require,
+)
 from woodgrain._base.threads import spans
 from woodgrain.classic.costs import check_cost
 from woodgrain.data.estimator import TableClassifier, Training
@@ -139,3 +145,24 @@ def most_planes(rows: int, width: int) -> int:
     while sum(math.comb(planes + 1, i) for i in range(min(width, planes + 1) + 1)) <= most_cells:
         planes += 1
     return planes
+
+
+@form.register
+def _histogram(model: HistogramClassifier, file: Fields) -> None:
+    bins, _, sides = (file.array(n, model._encoder.width) for n in ("_bins", "_low", "_side"))
+    require(((bins >= 1) & (bins <= MOST_BINS) & (sides > 0)).all(), "its grid is impossible")
+    _cells(model, file)
+
+
+@form.register
+def _arrangement(model: ArrangementClassifier, file: Fields) -> None:
+    file.array("_normals", len(file.array("_bounds", None)), model._encoder.width)
+    file.array("_origin", model._encoder.width)
+    _cells(model, file)
+
+
+def _cells(model: CellClassifier, file: Fields) -> None:
+    address = model._addresses(np.zeros((1, model._encoder.width)))[0]
+    filled = file.array("_filled", None, len(address), dtype=address.dtype)
+    require(len(filled), "it has no cells")
+    check_weights(file.array("_shares", len(filled) + 1, model.n_classes_))

@@ -1,5 +1,7 @@
 """Hyperplanes that vote. Each pair of classes has its own, and the pairs vote in turn."""
 
+import math
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -9,10 +11,17 @@ from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Perceptron
 
-from woodgrain._base.arrays import Bools, Floats, Ints
+from woodgrain._base.arrays import Array, Bools, Floats, Ints
 from woodgrain._base.errors import InputError, check_count
 from woodgrain._base.progress import tracked
 from woodgrain._base.seeds import Seed, generator, one_seed
+from woodgrain._base.stored import (
+    Fields,
+    checked_array,
+    form,
+    positions,
+    require,
+)
 from woodgrain._base.threads import spans
 from woodgrain._base.warning_filters import ignoring
 from woodgrain.classic.costs import check_cost
@@ -203,3 +212,15 @@ def soft_loss(
     by_score = doubts * (pull[:, None] + votes * (pull * total / variance)[:, None])
     loss = weights @ np.logaddexp(0, -margins) + penalty * (flat @ flat) / 2
     return float(loss), (by_score.T @ rows).ravel() + penalty * flat
+
+
+@form.register
+def _form(model: VotingPlanes, file: Fields) -> None:
+    def read(stored: Any) -> list[Array]:
+        return [checked_array(planes, "planes", float, None, width + 1) for planes in stored]
+
+    width = model._encoder.width
+    file.part("_centring", Centring, width)
+    pairs = math.comb(len(file.field("_present", partial(positions, count=model.n_classes_))), 2)
+    planes = file.field("_planes", read)
+    require(len(planes) == pairs and all(map(len, planes)), "a pair of classes has no plane")

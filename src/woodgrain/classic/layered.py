@@ -6,6 +6,11 @@ import numpy as np
 
 from woodgrain._base.arrays import Floats
 from woodgrain._base.progress import tracked
+from woodgrain._base.stored import (
+    Fields,
+    check_weights,
+    form,
+)
 from woodgrain._base.threads import in_threads, spans
 from woodgrain._kernels.classic.layers import layer_votes
 from woodgrain.classic.costs import check_cost
@@ -72,3 +77,9 @@ def _steps(rows: int, width: int) -> float:
     terms = range(min(width, 64))
     neighbours = sum(2 * (2 * math.log(rows)) ** d / math.factorial(d) for d in terms)
     return rows * (width + min(neighbours, rows))
+
+
+@form.register
+def _layered(model: LayeredNeighboursClassifier, file: Fields) -> None:
+    rows = file.array("_rows", None, model._encoder.width)
+    check_weights(file.array("_counts", len(rows), model.n_classes_))

@@ -7,14 +7,20 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from woodgrain._base.arrays import Floats
+from woodgrain._base.arrays import Array, Floats
 from woodgrain._base.seeds import Seed, generator, one_seed
+from woodgrain._base.stored import (
+    Fields,
+    checked_array,
+    form,
+    require,
+)
 from woodgrain._base.warning_filters import ignoring
 from woodgrain.classic.cart import column_tree
 from woodgrain.data.estimator import Training
 from woodgrain.models.centring import FAR
 from woodgrain.models.parameters import Size, parameters, size
-from woodgrain.models.wrapped import SEEDS, Wrapped, fitted
+from woodgrain.models.wrapped import SEEDS, Wrapped, fitted, n_scores, wrapped_form
 from woodgrain.tree.base import TreeClassifier
 from woodgrain.tree.trees import Trees
 
@@ -115,3 +121,18 @@ class NeuralNetClassifier(Wrapped):
     def _fit(self, data: Training) -> None:
         with ignoring(ConvergenceWarning):
             super()._fit(data)
+
+
+@form.register
+def _neural_net(model: NeuralNetClassifier, file: Fields) -> None:
+    def read(stored: Any, *shapes: tuple[int, ...]) -> list[Array]:
+        return [checked_array(a, "layers", float, *s) for a, s in zip(stored, shapes, strict=True)]
+
+    require(model.activation in ("identity", "logistic", "tanh", "relu"), "it has no activation")
+    if inner := wrapped_form(model, file, MLPClassifier(activation=model.activation)):
+        net, width, outputs = inner.owner, model._encoder.width, n_scores(inner.owner)
+        units = inner.field("hidden_layer_sizes", tuple)[0]
+        inner.field("coefs_", lambda s: read(s, (width, units), (units, outputs)))
+        inner.field("intercepts_", lambda s: read(s, (units,), (outputs,)))
+        net.n_layers_, net.n_outputs_ = 3, outputs
+        net.out_activation_ = "logistic" if outputs == 1 else "softmax"

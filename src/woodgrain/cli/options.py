@@ -37,9 +37,14 @@ Time = Annotated[
     str | None,
     Option("--time", metavar="COL", help="Test only on rows later than those learnt from."),
 ]
+Weight = Annotated[str | None, Option("--weight", metavar="COL", help="How much each row counts.")]
+Exposure = Annotated[
+    str | None,
+    Option("--exposure", metavar="COL", help="The target is a rate times this, such as years."),
+]
 Scoring = Annotated[
     str | None,
-    Option("--scoring", metavar="NAME", help="The score to judge by, such as roc_auc or rmse."),
+    Option("--scoring", metavar="NAME", help="The score to fit for, such as f1 or mae."),
 ]
 Positive = Annotated[
     str | None,
@@ -156,11 +161,15 @@ class LabelledFile(FileWithColumns):
         ),
     ] = None
 
-    def read(self, **keywords: Any) -> "Table":
+    def read(self, scoring: str | None = None, **keywords: Any) -> "Table":
         """Read the table, and print what was assumed on standard error."""
         from woodgrain.reading.table import read_table
 
-        table = read_table(self.path, **self.reading, **keywords)
+        if scoring is not None:
+            from woodgrain.evaluation.scores import task_of
+
+            keywords["task"] = task_of(scoring, self.task)
+        table = read_table(self.path, **self.reading | keywords)
         print_notes(table.notes)
         return table
 

@@ -105,7 +105,7 @@ def _scored(
         target: problem.target[nearest],
     }
     measures = pd.DataFrame(shown | scorer.measures(), index=problem.rows)
-    if len(others) or sample.unlabelled:  # a gap would turn names and labels to floats
+    if len(others) or sample.absent:  # a gap would turn names and labels to floats
         measures = measures.astype(dict.fromkeys(shown if sample.values is None else [row], object))
     notes = scorer.data.notes({scorer.metric}) + scorer.data.neighbour_notes()
     return scores.join(measures), notes

@@ -199,7 +199,7 @@ def boundary_rows(
 def _notes(data: EncodedProblem, entries: Sequence[Measure]) -> list[str]:
     names = {entry.name for entry in entries}
     notes = data.notes({data.settings.metric or e.metric for e in entries if e.metric})
-    if data.problem.row_weights is not None and names - _OF_GIVEN_COUNTS:
+    if data.problem.sampling_weights is not None and names - _OF_GIVEN_COUNTS:
         but = " but C1 and C2" if names & _OF_GIVEN_COUNTS else ""
         notes.insert(
             len(data.problem.notes),

@@ -51,7 +51,7 @@ class LabelScorer:
         problem = self.problem
         forest = make_classifier("oblique-forest", **_forest_settings(self.data.settings))
         proba = forest.fit(
-            problem.columns, problem.labels, problem.row_weights
+            problem.columns, problem.labels, problem.sampling_weights
         ).oob_decision_function_
         if len(others):
             proba = np.vstack([proba, forest.predict_proba(others.columns)])

@@ -1,12 +1,15 @@
-"""Rows that are exact copies of others, and the note on them for the commands they mislead."""
+"""Rows that are exact copies of others."""
 
 import numpy as np
 import pandas as pd
 
-from woodgrain._base.arrays import Floats, Ints
-from woodgrain.data.problem import Problem
+from woodgrain._base.arrays import Array, Floats, Ints
+from woodgrain._base.seeds import generator
 
-_NOTABLE = 0.1  # of the rows
+_NOTABLE = 0.1  # of the rows, for a note
+_FLATTERING = 0.02  # of the rows; fewer copies hardly move a score
+_AGREEMENT = 0.8  # on the target: 0 is that of unrelated rows, and 1 that of copies
+_POINT_MASS = 10  # times the usual number of copies, or one in this many rows
 
 
 def equal_rows(cells: Floats, least: float, start: Ints | None = None) -> Ints | None:
@@ -23,20 +26,40 @@ def equal_rows(cells: Floats, least: float, start: Ints | None = None) -> Ints |
     return kinds
 
 
-def copy_notes(problem: Problem, groups: Ints | None = None) -> list[str]:
-    """One note if many rows repeat another's cells and label, unless `groups` holds them."""
-    kinds = equal_rows(problem.columns.values, _NOTABLE, pd.factorize(problem.y)[0])
+def exact_copies(cells: Floats, y: Array) -> Ints | None:
+    """A number that the copies of one observation share, or None if they would flatter no score.
+
+    Equal rows need not be copies. Where columns have few values, separate cases coincide, and new
+    rows will too. Those repeat about as often with each column shuffled, or disagree on the target.
+    """
+    rows, kinds = len(y), equal_rows(cells, _FLATTERING)
     if kinds is None:
-        return []
-    rows, distinct = len(problem), int(kinds.max()) + 1
-    if groups is not None and len(np.unique(groups * rows + kinds)) - distinct < _NOTABLE * rows:
-        return []
-    copies = rows - distinct
-    return [
-        f"{copies:,} of the {rows:,} rows are exact copies of others. Copies land on both sides "
-        "of a split and vouch for each other, so the problem looks easier. If they repeat one "
-        "observation, drop them, or compare with groups (--group), which keeps them together."
-    ]
+        return None
+    sizes, random = np.bincount(kinds), generator(0, "copies")
+    # One row far commoner than the other repeats, such as all zeros, will recur among new rows.
+    common = sizes[kinds] > min(_POINT_MASS * np.median(sizes[sizes > 1]), rows / _POINT_MASS)
+    kinds = pd.factorize(np.where(common, rows + np.arange(rows), kinds))[0]
+    repeats, labels = _repeats(kinds), pd.factorize(y)[0]
+    if repeats < _FLATTERING * rows:
+        return None
+    if 2 * _repeats(equal_rows(random.permuted(cells[~common], axis=0), 0)) >= repeats:
+        return None
+    agree, by_luck = (_repeats(kinds * rows + own) for own in (labels, random.permutation(labels)))
+    return kinds if agree - by_luck >= _AGREEMENT * (repeats - by_luck) else None
+
+
+def _repeats(kinds: Ints | None) -> int:
+    return 0 if kinds is None else len(kinds) - len(pd.unique(kinds))
+
+
+def copy_notes(cells: Floats, y: Array) -> list[str]:
+    """For the measures: one note if many rows repeat another's cells and target."""
+    copies = _repeats(equal_rows(cells, _NOTABLE, pd.factorize(y)[0]))
+    note = (
+        f"{copies:,} of the {len(y):,} rows are exact copies of others. Copies are each other's "
+        "nearest neighbours, so the problem looks easier. Drop any that are mere repeats."
+    )
+    return [note] if copies else []
 
 
 def conflict_note(rows: int, task: str) -> str:

@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Self
+from dataclasses import replace
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -11,13 +12,19 @@ from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.errors import DriftWarning, InputError
+from woodgrain._base.seeds import generator
 from woodgrain._base.threads import spans
 from woodgrain._base.words import listed
 from woodgrain.data.cells import spelling
 from woodgrain.data.columns import Columns, as_columns
+from woodgrain.data.decision import Decision
 from woodgrain.data.drift_warning import drift_note
 from woodgrain.data.encoder import Encoder
+from woodgrain.data.graph import Node, NoGraph
 from woodgrain.data.many_levels import encode_training, level_statistics, with_statistics
+from woodgrain.data.problem import check_no_exposure, class_order
+from woodgrain.data.row_arguments import RowArguments, normalised
+from woodgrain.data.structure import FOLDS, INNER_FOLDS, Folds, Structure
 from woodgrain.data.summary import Summary
 from woodgrain.reading.labels import (
     as_labels,
@@ -29,55 +36,133 @@ from woodgrain.reading.labels import (
 from woodgrain.reading.notation import Notation
 
 _OF_ONE_FIT = (
-    *("_notation", "_summary", "_target_name", "_expected", "_positive", "_threshold"),
-    "feature_names_in_",
+    *("_notation", "_summary", "_target_name", "_positive", "_decision"),
+    *("feature_names_in_", "evaluation_", "findings_"),
 )
 
 _BLOCK_CELLS = 2**23
+FEWEST_TO_HOLD_OUT = 10
+MOST_ROWS_FOR_FOLDS = 100_000  # beyond, one model on most rows is as good as five
+_HOLDOUT_FOLDS = 8  # a single test is one of this many folds
 
 
 class Training(NamedTuple):
     """Encoded rows to learn from. Rows of weight zero, or with no target, are already gone."""
 
     X: Floats
-    y: Array  # positions in `classes_`, or the target's numbers
-    weights: Floats
+    y: Array  # positions in `classes_`, or the numbers to fit: a rate, if there is an exposure
+    weights: Floats  # the user's, times those of the classes or of the objective
     classes: int  # 0 for numbers
     rows: Ints  # each row's position in the input
     given: int  # rows in the input
     columns: Columns  # the same rows, before encoding
+    structure: Structure
+    target: "Target"
+    tested: bool = False  # whether held-out predictions are wanted
+    final: bool = False  # whether a user gets this model, and not only its predictions
+    nested: bool = False  # whether it is a fold of another's test, and so runs no test of its own
+    seed: int | None = None  # of the folds, if it is to be cross-validated beside other models
+
+    @property
+    def fitted_structure(self) -> Structure:
+        """For a part of this model, which is to fit the same `y` with the same `weights`."""
+        return replace(
+            self.structure, weights=normalised(self.weights), exposure=None, exposure_name=None
+        )
+
+    def folds(self, seed: int, count: int | str = "auto") -> Folds:
+        """The same for every model with this seed. A tiny table has none."""
+        if len(self.y) < FEWEST_TO_HOLD_OUT:
+            return []
+        if isinstance(count, str):
+            count = FOLDS if len(self.y) <= MOST_ROWS_FOR_FOLDS else 1
+        # Forward folds share only the later half of the rows.
+        drawn = count if count > 1 else _HOLDOUT_FOLDS // (1 if self.structure.time is None else 2)
+        strata = self.y if self.classes else np.zeros(len(self.y), np.int64)
+        return self.structure.folds(strata, generator(seed, INNER_FOLDS), drawn)[-count:]
+
+    def unanswered(self) -> Floats:
+        """Held-out predictions, before any row has one."""
+        return np.full((len(self.y), self.classes) if self.classes else len(self.y), np.nan)
+
+    def by_input_row(self, values: Floats) -> Floats:
+        """With NaN for the rows that were left out."""
+        found = np.full((self.given, *values.shape[1:]), np.nan)
+        found[self.rows] = values
+        return found
 
 
-class _Target(NamedTuple):
-    y: Array
-    classes: Array | None
-    weights: Floats  # what the target itself multiplies each row's weight by
+class Target(NamedTuple):
+    y: Array  # positions in `classes`, or the numbers as given
+    classes: Array | None = None
+    order: Ints | None = None  # as `Problem.order`
 
 
 class TableEstimator(BaseEstimator):
-    """An estimator of any table. Subclasses have a `scale`, and write `_fit`.
+    """An estimator of any table, and its description. Subclasses have a `scale`, and write `_fit`.
+
+    A model that can aim at a score has a `scoring`. Its `_graph` and its stored form, which stand
+    beside it, let it be explained, exported and saved.
 
     `X` is a `Columns` only in the product's own fits, of folds and members. Those give no warnings,
-    and keep no summary for drift unless `_summarise` is called.
+    and keep no summary for drift.
     """
 
     scale: str
+    _light: ClassVar[dict[str, Any]] = {}  # parameters for a quick fit, where many are needed
     _notation = Notation()  # of the file that a command fitted it to
     _summary: Summary | None = None
-    # The `fit` command sets these two: the target's column, and its `Expected` scores.
     _target_name: str | None = None
-    _expected: Any = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from a table of numbers, text, dates and gaps. Rows of weight 0 are absent."""
-        self._fit(self._training(X, y, sample_weight))
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        groups: Any = None,
+        time: Any = None,
+        exposure: Any = None,
+    ) -> Self:
+        """Learn from a table of numbers, text, dates and missing values.
+
+        The other arguments are each a value for every row, or the name of a column of `X`. Rows of
+        weight 0 are absent. Wherever the model holds rows out, it keeps each of the `groups`
+        together, and tests on a later `time`. A regressor with an `exposure` learns a rate.
+        """
+        self._learn(self._training(X, y, RowArguments(groups, time, sample_weight, exposure)))
         return self
 
-    def _fit(self, data: Training) -> None:
+    def _learn(self, data: Training) -> Floats | None:
+        """`_fit`, and whatever a kind of model then learns from its held-out predictions."""
+        return self._fit(data)
+
+    def _fit(self, data: Training) -> Floats | None:
+        """Returns each row's held-out prediction, or NaN, if the fit itself makes those.
+
+        Where they are wanted of a model that returns None, it is cross-validated.
+        """
         raise NotImplementedError
 
-    def _target(self, y: Any, weights: Floats, by_user: bool) -> _Target:
+    def _graph(self) -> Node:
+        raise NoGraph(type(self).__name__)
+
+    def _whole_graph(self) -> Node:
+        """`_graph`, and whatever a kind of model does after it."""
+        return self._graph()
+
+    def _target(self, y: Any, rows: int, by_user: bool) -> Target:
         raise NotImplementedError
+
+    def _fitted_target(
+        self, target: Target, structure: Structure, rows: Ints
+    ) -> tuple[Array, Floats]:
+        """What the model is to fit, and what multiplies each row's weight."""
+        return target.y, np.ones(len(rows))
+
+    def _is_warm(self) -> bool:
+        """Whether this fit keeps the encoder and the classes of the last."""
+        return False
 
     def _learn_encoder(self, columns: Columns, weights: Floats | None) -> Encoder:
         return Encoder.learn(columns, self.scale, weights)
@@ -86,42 +171,57 @@ class TableEstimator(BaseEstimator):
         """The encoder of the rows that the subclass gets."""
         return self._encoder
 
-    def _training(self, X: Any, y: Any, sample_weight: Any, *, relearn: bool = True) -> Training:
-        """Check and encode the input. Without `relearn`, keep the encoder and classes of before."""
+    def _training(self, X: Any, y: Any, arguments: RowArguments, final: bool = False) -> Training:
+        """Check and encode the input. A fit to the user's own `X` is always `final`."""
+        X, arguments = arguments.from_columns(X)
+        relearn, by_user = not self._is_warm(), not isinstance(X, Columns)
         columns = as_columns(X) if relearn else self._columns(X)
-        given, by_user = len(columns), not isinstance(X, Columns)
-        weights = _checked_weights(sample_weight, given)
-        target = self._target(y, weights, by_user)
+        given = len(columns)
+        present, target = arguments.weights(given) > 0, self._target(y, given, by_user)
         if np.asarray(y).ndim == 2:
             message = "A column-vector y was passed when a 1d array was expected."
             warnings.warn(message, DataConversionWarning, stacklevel=3)
-        rows = np.flatnonzero(weights * target.weights)
-        if len(rows) == 0:
+        if target.classes is None:
+            present &= ~np.isnan(target.y)
+        else:
+            check_no_exposure(arguments)
+            present &= _class_weights(self, target, np.ones(given))[target.y] > 0
+        if not len(rows := np.flatnonzero(present)):
             raise InputError("Every row has a weight of zero, so there is nothing to learn from.")
         if len(rows) < given:
-            columns, weights = columns.take(rows), weights[rows]
+            columns, target = columns.take(rows), target._replace(y=target.y[rows])
         if not (relearn or target.classes is None or np.array_equal(target.classes, self.classes_)):
             raise InputError("A warm start needs the same classes as the first fit.")
-        uneven = None if (weights == 1).all() else weights
-        encoder = self._learn_encoder(columns, uneven) if relearn else self._encoder
-        statistics = level_statistics(encoder, columns, target.y[rows], target.classes, weights)
+        structure = arguments.structure(given, rows)
+        if by_user:
+            structure = structure.with_copies(columns.values, target.y)
+        fitted, factors = self._fitted_target(target, structure, rows)
+        own = np.ones(len(rows)) if structure.weights is None else structure.weights
+        encoder = self._learn_encoder(columns, structure.weights) if relearn else self._encoder
+        statistics = level_statistics(encoder, columns, fitted, target.classes, own, structure)
         if relearn:
             encoder = with_statistics(encoder, statistics, self.scale) if statistics else encoder
             self._adopt(encoder, target.classes)
             if target.classes is not None and len(target.classes) == 2:
-                self._positive: int | None = int(target.y[rows].mean() <= 0.5)
+                self._positive: int | None = int(target.y.mean() <= 0.5)
+        if relearn and (final or by_user):
+            self._summarise(columns, structure)
         if relearn and by_user:
-            self._summarise(columns)
             for caution in encoder.cautions(columns):
                 warnings.warn(caution, stacklevel=3)
+        X = encode_training(self._input_encoder(), columns, statistics)
+        classes = 0 if target.classes is None else len(target.classes)
         return Training(
-            encode_training(self._input_encoder(), columns, statistics),
-            target.y[rows],
-            weights * target.weights[rows],
-            0 if target.classes is None else len(target.classes),
+            X,
+            fitted,
+            own * factors,
+            classes,
             rows,
             given,
             columns,
+            structure,
+            target,
+            final=final or by_user,
         )
 
     def _adopt(self, encoder: Encoder, classes: Array | None = None) -> None:
@@ -134,8 +234,12 @@ class TableEstimator(BaseEstimator):
         if encoder.named:
             self.feature_names_in_ = np.array(encoder.names, dtype=object)
 
-    def _summarise(self, columns: Columns) -> None:
-        self._summary = Summary.of(self._encoder.schema, columns)
+    def _notes(self, columns: Columns) -> list[str]:
+        """What it assumed of the columns that it learnt from."""
+        return list(self._encoder.notes(columns))
+
+    def _summarise(self, columns: Columns, structure: Structure) -> None:
+        self._summary = Summary.of(self._encoder.schema, columns, structure)
 
     def _columns(self, X: Any) -> Columns:
         """New rows as the model's columns. Members and folds take these with no further work."""
@@ -174,7 +278,7 @@ class TableClassifier(ClassifierMixin, TableEstimator):
     """A classifier of any table. Subclasses write `_fit` and `_proba`."""
 
     _positive: int | None = None  # the class of interest, of two: by default the rarer
-    _threshold: float | None = None  # the least probability at which that class is the answer
+    _decision: Decision | None = None
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class, in the order of `classes_`."""
@@ -183,7 +287,7 @@ class TableClassifier(ClassifierMixin, TableEstimator):
     def predict(self, X: Any) -> Array:
         """Each row's likeliest class; among equals, the first in `classes_`.
 
-        A model from ``fit --threshold`` or ``--cost-ratio`` answers by its stored rule instead.
+        A model with a threshold, or fitted for a score that needs one, answers by its own rule.
         """
         decided = self._decide(self.predict_proba(X))
         return self.classes_[decided]
@@ -197,26 +301,36 @@ class TableClassifier(ClassifierMixin, TableEstimator):
     def n_classes_(self) -> int:
         return len(self.classes_)
 
+    @property
+    def _threshold(self) -> float | None:
+        """Of two classes, the least probability at which the positive one is the answer."""
+        cuts = None if self._decision is None else self._decision.cuts
+        return float(cuts[0]) if cuts is not None and len(cuts) == 1 else None
+
     def _proba(self, X: Floats) -> Floats:
         raise NotImplementedError
 
     def _decide(self, proba: Floats) -> Ints:
         """The answers for these probabilities, as positions in `classes_`."""
-        if self._threshold is None or self._positive is None:
-            return proba.argmax(axis=-1)
-        flagged = proba[..., self._positive] >= self._threshold
-        return np.where(flagged, self._positive, 1 - self._positive)
+        return proba.argmax(axis=-1) if self._decision is None else self._decision(proba)
 
-    def _target(self, y: Any, weights: Floats, by_user: bool) -> _Target:
-        classes, labels = as_labels(y, len(weights))
+    def _target(self, y: Any, rows: int, by_user: bool) -> Target:
+        classes, labels = as_labels(y, rows)
         if by_user and choose_task(y) == "regression":
             warnings.warn(
                 f"The target has {len(classes):,} different numbers, and each is taken as a class. "
                 "To predict a quantity, use a regressor.",
                 stacklevel=4,
             )
-        by_class = _class_weights(getattr(self, "class_weight", None), classes, labels, weights)
-        return _Target(labels, classes, by_class[labels])
+        return Target(
+            labels, classes, class_order(y, classes) if getattr(self, "scoring", None) else None
+        )
+
+    def _fitted_target(
+        self, target: Target, structure: Structure, rows: Ints
+    ) -> tuple[Array, Floats]:
+        weights = np.ones(len(rows)) if structure.weights is None else structure.weights
+        return target.y, _class_weights(self, target, weights)[target.y]
 
 
 class TableRegressor(RegressorMixin, TableEstimator):
@@ -229,36 +343,22 @@ class TableRegressor(RegressorMixin, TableEstimator):
     def _predict(self, X: Floats) -> Floats:
         raise NotImplementedError
 
-    def _target(self, y: Any, weights: Floats, by_user: bool) -> _Target:
-        values = as_values(y, len(weights))
+    def _target(self, y: Any, rows: int, by_user: bool) -> Target:
+        values = as_values(y, rows)
         if by_user:  # a fold of a good target may well be constant
             check_varies(values)
             if note := unlabelled_note(values):
                 warnings.warn(note, stacklevel=4)
-        return _Target(values, None, np.where(np.isnan(values), 0.0, 1.0))
+        return Target(values)
 
 
-def _checked_weights(sample_weight: Any, rows: int) -> Floats:
-    if sample_weight is None:
-        return np.ones(rows)
-    try:
-        weights = np.array(sample_weight, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"sample_weight must be numbers: {error}.") from error
-    if weights.ndim == 0:
-        weights = np.full(rows, weights)
-    if weights.shape != (rows,):
-        raise InputError(f"sample_weight has shape {weights.shape}, but X has {rows:,} rows.")
-    if not (np.isfinite(weights) & (weights >= 0)).all():
-        raise InputError("sample_weight must be finite and not negative.")
-    return weights
-
-
-def _class_weights(class_weight: Any, classes: Array, labels: Ints, weights: Floats) -> Floats:
+def _class_weights(model: TableEstimator, target: Target, weights: Floats) -> Floats:
+    class_weight, (labels, classes, _) = getattr(model, "class_weight", None), target
+    assert classes is not None
     if class_weight is None:
         return np.ones(len(classes))
     if class_weight in ("balanced", "balanced_subsample"):
-        mass = np.bincount(labels, weights)
+        mass = np.bincount(labels, weights, len(classes))
         return np.divide(mass[mass > 0].mean(), mass, out=np.zeros_like(mass), where=mass > 0)
     if not isinstance(class_weight, Mapping):
         raise InputError(f'class_weight must be a dictionary or "balanced", not {class_weight!r}.')

@@ -11,6 +11,7 @@ from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import MOST_VALUES, Encoder
 from woodgrain.data.scaling import Scaling
 from woodgrain.data.steps import Lookup, OneHot
+from woodgrain.data.structure import Structure
 from woodgrain.data.target_encoding import LevelStatistics, Targets
 
 _MOST_MISSED = 0.05  # the share of the rows that the 0/1 columns may fail to tell apart
@@ -21,7 +22,12 @@ Statistics = dict[Lookup, Floats]  # each table, and its cross-fitted values for
 
 
 def level_statistics(
-    encoder: Encoder, columns: Columns, y: Array, classes: Array | None, weights: Floats
+    encoder: Encoder,
+    columns: Columns,
+    y: Array,
+    classes: Array | None,
+    weights: Floats,
+    structure: Structure,
 ) -> Statistics:
     """For each category of many levels. Most tables have none."""
     full = [s for s in encoder.steps if isinstance(s, OneHot) and s.width == MOST_VALUES]
@@ -30,7 +36,7 @@ def level_statistics(
     inputs = encoder.inputs(columns)
     found: Statistics = {}
     # The folds are the same for any seed, since some models have none.
-    targets = Targets.of(y, classes, weights, generator(0, "level statistics"))
+    targets = Targets.of(y, classes, weights, structure, generator(0, "level statistics"))
     for step in full:
         if np.isin(inputs.codes[step.source], step.codes, invert=True).mean() > _MOST_MISSED:
             found |= LevelStatistics(inputs, step.sources, targets).cross_fitted(np.arange(len(y)))

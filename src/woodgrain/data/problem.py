@@ -1,16 +1,20 @@
 """A checked problem, of classes or numbers: the entry of every function of `X, y`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from woodgrain._base.arrays import Array, Floats, Ints
+from woodgrain._base.arrays import Array, Bools, Floats, Ints
 from woodgrain._base.errors import InputError, check_count
 from woodgrain._base.seeds import Seed, generator
+from woodgrain._base.words import counted, listed
 from woodgrain.data.columns import Columns, as_columns
+from woodgrain.data.row_arguments import RowArguments, normalised
+from woodgrain.data.structure import FOLDS, Folds, Structure
 from woodgrain.reading.labels import (
     as_labels,
     as_values,
@@ -21,6 +25,8 @@ from woodgrain.reading.labels import (
 
 # A sample keeps this many rows of a rare class, so that each half still holds a few.
 _CLASS_FLOOR = 10
+# A label is a slip if so few rows have it, while every other class has at least the next number.
+_MOST_STRAY_ROWS, _FEWEST_BESIDE_STRAYS = 2, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +44,9 @@ class Problem:
     given_counts: Ints  # rows of each class in the input, before any sampling
     notes: tuple[str, ...] = ()
     values: Floats | None = None  # the target, if it is a number
-    unlabelled: int = 0  # rows of the input that were left out for having no target
+    absent: int = 0  # rows of the input that were left out: no target, no weight or a stray label
+    structure: Structure = field(default_factory=Structure)
+    order: Ints | None = None  # positions in `classes` from the lowest up, if they have an order
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -60,7 +68,7 @@ class Problem:
     @property
     def given(self) -> int:
         """The number of rows in the input."""
-        return int(self.given_counts.sum()) + self.unlabelled
+        return int(self.given_counts.sum()) + self.absent
 
     @property
     def counts(self) -> Ints:
@@ -77,12 +85,66 @@ class Problem:
         return float(1 - self.shares.max())
 
     @property
-    def row_weights(self) -> Floats | None:
-        """Weights that undo a sample's floor under rare classes; None where there was none."""
+    def sampling_weights(self) -> Floats | None:
+        """Inverse sampling weights, if a sample has more than their share of rare classes."""
         expected = self.shares * len(self)
         if (np.abs(self.counts - expected) <= 1).all():
             return None
         return (expected / self.counts)[self.labels]
+
+    @property
+    def weighted(self) -> Structure:
+        """The structure to fit with: its weights include the `sampling_weights`."""
+        if (weights := self.sampling_weights) is None:
+            return self.structure
+        own = self.structure.weights
+        return replace(self.structure, weights=normalised(weights * (1 if own is None else own)))
+
+    def folds(self, random: np.random.Generator, count: int = FOLDS) -> Folds:
+        return self.structure.folds(self.labels, random, count)
+
+    def with_copies(self) -> "Problem":
+        """For any score on held-out rows: exact copies are held out together."""
+        found = self.structure.with_copies(self.columns.values, self.y)
+        if found is self.structure:
+            return self
+        note = (
+            "Some rows are exact copies of others. They are held out together, so the scores are "
+            "those of rows that the model has not seen."
+        )
+        return replace(self, structure=found, notes=(*self.notes, note))
+
+    @property
+    def strays(self) -> Ints:
+        """The rows whose label is so rare beside the others that it is taken for a slip."""
+        rare = self.counts <= _MOST_STRAY_ROWS
+        common = self.counts[~rare]
+        if len(common) < 2 or common.min() < _FEWEST_BESIDE_STRAYS:
+            rare[:] = False
+        rows = np.flatnonzero(rare[self.labels])
+        return rows if 100 * len(rows) <= 2 * len(self) else rows[:0]
+
+    def without_strays(self) -> "Problem":
+        """A class of one or two rows cannot be learnt, but would redefine every score."""
+        if not len(strays := self.strays):
+            return self
+        kept = np.setdiff1d(np.arange(len(self.classes)), self.labels[strays])
+        part = self.take(np.setdiff1d(np.arange(len(self)), strays))
+        note = (
+            f"Left out {counted(len(strays), 'row')} labelled "
+            f"{listed(np.delete(self.classes, kept))} (first in row {self.rows[strays[0]] + 1}): "
+            "too few to learn as a class."
+        )
+        order = None if self.order is None else self.order[np.isin(self.order, kept)]
+        return replace(
+            part,
+            labels=kept.searchsorted(part.labels),
+            classes=self.classes[kept],
+            given_counts=self.given_counts[kept],
+            absent=self.given - int(self.given_counts[kept].sum()),
+            order=None if order is None else kept.searchsorted(order),
+            notes=(*self.notes, note),
+        )
 
     @property
     def sampled(self) -> bool:
@@ -95,6 +157,7 @@ class Problem:
             labels=self.labels[rows],
             rows=self.rows[rows],
             values=None if self.values is None else self.values[rows],
+            structure=self.structure.take(rows),
         )
 
     def pairs(self) -> Iterator[tuple[int, int]]:
@@ -109,6 +172,7 @@ class Problem:
             classes=self.classes[[a, b]],
             given_counts=self.given_counts[[a, b]],
             notes=(),
+            order=None,
         )
 
     def sample(self, max_rows: int | None, random_state: Seed) -> "Problem":
@@ -139,37 +203,74 @@ class Problem:
 
 
 def as_problem(
-    X: Any, y: Any, max_rows: int | None = None, random_state: Seed = 0, task: str | None = None
+    X: Any,
+    y: Any,
+    max_rows: int | None = None,
+    random_state: Seed = 0,
+    task: str | None = None,
+    arguments: RowArguments | None = None,
 ) -> Problem:
-    """Check `X` and `y`, choose the task if none is given, and sample past `max_rows`."""
+    """Check the input, choose the task if none is given, and sample past `max_rows`."""
+    X, arguments = (arguments or RowArguments()).from_columns(X)
     columns = as_columns(X)
+    given = len(columns)
+    present = arguments.weights(given) > 0
+    if task is None and arguments.exposure is not None:
+        task = "regression"
+    if task is None and not present.all() and np.shape(y)[:1] == (given,):
+        task = choose_task(pd.DataFrame(y).iloc[present, 0])
     if choose_task(y, task) == "regression":
-        problem = _of_numbers(columns, as_values(y, len(columns)))
+        problem = _of_numbers(columns, as_values(y, given), present)
     else:
-        problem = _of_classes(columns, *as_labels(y, len(columns)))
-    return problem.sample(max_rows, random_state)
+        check_no_exposure(arguments)
+        problem = _of_classes(columns, y, present)
+    return replace(
+        problem,
+        columns=columns if len(problem) == given else columns.take(problem.rows),
+        absent=given - len(problem),
+        structure=arguments.structure(given, problem.rows),
+    ).sample(max_rows, random_state)
 
 
-def _of_classes(columns: Columns, classes: Array, labels: Ints) -> Problem:
+def check_no_exposure(arguments: RowArguments) -> None:
+    if arguments.exposure is not None:
+        raise InputError("An exposure multiplies a number, but the target is taken as classes.")
+
+
+def class_order(y: Any, classes: Array) -> Ints | None:
+    """Positions in `classes` from the lowest up, for an ordered category or for numbers."""
+    if getattr(getattr(y, "dtype", None), "ordered", False):
+        return np.argsort(y.dtype.categories.get_indexer(classes))
+    numbers = pd.to_numeric(pd.Series(classes), errors="coerce")
+    return None if numbers.isna().any() else np.argsort(numbers.to_numpy())
+
+
+def _of_classes(columns: Columns, y: Any, present: Bools) -> Problem:
+    classes, labels = as_labels(y, len(columns))
+    if not present.all():
+        kept, labels = np.unique(labels[present], return_inverse=True)
+        classes = classes[kept]
     if len(classes) < 2:
         raise InputError(
             f"There is only one class, {str(classes[0])!r}. Classification needs at least two."
         )
-    return Problem(columns, labels, classes, np.arange(len(labels)), np.bincount(labels))
+    rows, order = np.flatnonzero(present), class_order(y, classes)
+    return Problem(columns, labels, classes, rows, np.bincount(labels), order=order)
 
 
-def _of_numbers(columns: Columns, values: Floats) -> Problem:
-    check_varies(values)
-    rows, note = np.flatnonzero(~np.isnan(values)), unlabelled_note(values)
+def _of_numbers(columns: Columns, values: Floats, present: Bools) -> Problem:
+    rows, note = np.flatnonzero(present & ~np.isnan(values)), unlabelled_note(values)
+    if not len(rows):
+        raise InputError("Every row with a target has a weight of zero.")
+    check_varies(values[rows])
     return Problem(
-        columns.take(rows) if note else columns,
+        columns,
         labels=np.zeros(len(rows), np.int64),
         classes=np.zeros(0),
         rows=rows,
         given_counts=np.array([len(rows)]),
         notes=(note,) if note else (),
         values=values[rows],
-        unlabelled=len(values) - len(rows),
     )
 
 

@@ -1,7 +1,7 @@
 """What a fitted model knows of its columns: their names, their types and their levels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,11 @@ class Schema:
     named: bool
     numbered: bool = False
     zones: Mapping[int, Zone] = field(default_factory=dict)
+
+    def with_number(self, name: str) -> "Schema":
+        """With one more column, after the others."""
+        names, types = (*self.names, name), (*self.types, "number")
+        return replace(self, names=names, types=types, levels=(*self.levels, None))
 
     @cached_property
     def positions(self) -> dict[int, dict[str, int]]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain.data.steps import Inputs, Lookup, quoted_level
+from woodgrain.data.structure import Structure
 
 _FOLDS = 10
 _PRIOR_ROWS = 8.0  # the mean of all rows counts as this many rows of each level
@@ -34,16 +35,11 @@ class Targets:
         y: Array,
         classes: Array | None,
         weights: Floats,
+        structure: Structure,
         random: np.random.Generator,
-        groups: Ints | None = None,
-        time: Array | None = None,
     ) -> "Targets":
-        """`y` holds positions in `classes`, if any. A group or a stretch of time is one fold's."""
-        if time is None:
-            units = np.arange(len(y)) if groups is None else groups
-            folds = random.permutation(units.max() + 1)[units] % _FOLDS
-        else:
-            folds = np.sort(time).searchsorted(time) * _FOLDS // len(y)
+        """`y` holds positions in `classes`, if any."""
+        folds = structure.partition(len(y), random, _FOLDS)
         if classes is None:
             return cls(y[None, :], ["mean target by"], weights / weights.mean(), folds)
         counts = np.bincount(y)

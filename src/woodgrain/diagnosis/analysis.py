@@ -111,7 +111,7 @@ def analyze(
     notes = [
         *problem.notes,
         *_notes_of_parts(models, parts),
-        *lone_class_notes(problem, experiment.groups),
+        *lone_class_notes(problem),
         *board.notes,
         *_notes(experiment, parts),
         *(why for name, why in undefined.items() if name != "ceiling" or problem.classes.size),
@@ -167,8 +167,11 @@ def _notes_of_parts(models: Modelling, parts: Complexity) -> list[str]:
     if len(sample) == len(table):
         return notes
     whole, repeated = (
-        [*Encoder.learn(one.columns, "none").notes(one.columns), *copy_notes(one, groups)]
-        for one, groups in ((table, models.samples.groups), (sample, None))
+        [
+            *Encoder.learn(one.columns, "none").notes(one.columns),
+            *copy_notes(one.columns.values, one.y),
+        ]
+        for one in (table, sample)
     )
     return [*whole, *(note for note in notes if note not in repeated)]
 

@@ -101,8 +101,7 @@ class _Steps:
         return {"scale": self.scale, "random_state": self.samples.seed, "n_jobs": self.n_jobs}
 
     def compare(self, part: Problem, label: str) -> Comparison:
-        groups, time = self.samples.groups_of(part), self.samples.time_of(part)
-        return compare_problem(part, groups=groups, time=time, label=label, **self.settings)
+        return compare_problem(part, label=label, **self.settings)
 
     def hard_rows(self, few: Problem, models: Modelling) -> pd.DataFrame:
         """The best model's suspects, which the findings name too, as `hardness` describes them.

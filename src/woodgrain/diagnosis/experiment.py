@@ -1,6 +1,6 @@
 """What every model of an analysis is asked to do: the rows, their folds and the score."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from woodgrain._base.folds import INNER_FOLDS, draw_folds, time_blocks
 from woodgrain._base.seeds import generator
 from woodgrain.data.problem import Problem
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.loop import Prediction, balanced_answers
+from woodgrain.evaluation.loop import Prediction
 from woodgrain.evaluation.scores import Score
 from woodgrain.evaluation.splits import Split, seeded
 
@@ -46,13 +46,7 @@ class Experiment:
 
         The answer is the likeliest class, or for the balanced error the likeliest for its size.
         """
-        if output.ndim == 1:
-            return HeldOut.of(self.problem, [Prediction(rows, output, None)])
-        answers = output.argmax(axis=1)
-        if self.score.name == "balanced_error":
-            answers = balanced_answers(output, self.problem.shares)
-        held = HeldOut.of(self.problem, [Prediction(rows, answers, output)], self.positive)
-        return held if self.time is None else replace(held, blocks=self.clusters_of(rows))
+        return self.score.decided(HeldOut.of_output(self.problem, rows, output, self.positive))
 
     def output(self, fits: list[Prediction]) -> Floats:
         """The probabilities or numbers of these fits, for every row: NaN where none was tested."""

@@ -107,7 +107,7 @@ def _candidates(experiment: Experiment) -> dict[str, Floats]:
     auto.fit(
         problem.columns,
         problem.y,
-        problem.row_weights,
+        problem.sampling_weights,
         groups=experiment.groups,
         time=experiment.time,
     )

@@ -13,13 +13,14 @@ from woodgrain.complexity.hardness import row_names
 from woodgrain.complexity.suspects import suspect_targets, usual_errors
 from woodgrain.data.grouping import as_groups, as_time
 from woodgrain.data.problem import as_problem
+from woodgrain.data.row_arguments import RowArguments
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.diagnosis.findings import Context, Finding, find_all, labels, segment
 from woodgrain.diagnosis.leaderboard import Leaderboard, leaderboard
 from woodgrain.diagnosis.outlook import LearningCurve, learning_curve
 from woodgrain.diagnosis.samples import Samples
 from woodgrain.evaluation.evaluate import Evaluation, evaluation_of
-from woodgrain.evaluation.scores import choose_positive, choose_score
+from woodgrain.evaluation.scores import choose_positive, score_for, task_of
 
 MOST_ROWS = 50_000
 MOST_CELLS = 2_000_000  # rows × classes: each model holds a probability for every one
@@ -49,8 +50,11 @@ class Modelling:
         n_jobs: int | None = None,
     ) -> "Modelling":
         """Check the arguments of `analyze`."""
-        table, seed = as_problem(X, y, task=task), one_seed(random_state)
-        score = choose_score(scoring, table.task, table.given_counts)
+        table, seed = (
+            as_problem(X, y, task=task_of(scoring, task), arguments=RowArguments(groups, time)),
+            one_seed(random_state),
+        )
+        score = score_for(scoring, table)
         chosen = choose_positive(positive, table.classes, table.given_counts)
         order = as_groups(groups, table.given, table.rows), as_time(time, table.given, table.rows)
         samples = Samples(table, *order, check_limit("max_rows (--max-rows)", max_rows, 2), seed)
@@ -69,9 +73,8 @@ class Modelling:
             self.board.best,
             experiment.score,
             problem.classes,
+            problem.structure,
             problem.columns,
-            experiment.clusters,
-            groups=experiment.groups,
         )
 
     @cached_property

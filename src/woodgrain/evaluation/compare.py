@@ -4,14 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from woodgrain._base.arrays import Ints
 from woodgrain._base.errors import check_choice
-from woodgrain._base.folds import draw_folds
 from woodgrain._base.seeds import Seed, generator, one_seed
-from woodgrain.data.copies import copy_notes
 from woodgrain.data.encoder import SCALES, Encoder
-from woodgrain.data.grouping import as_groups, as_time
 from woodgrain.data.problem import Problem, as_problem
+from woodgrain.data.row_arguments import RowArguments
 from woodgrain.evaluation.comparison import Comparison
 from woodgrain.evaluation.comparison_fields import (
     Design,
@@ -20,8 +17,9 @@ from woodgrain.evaluation.comparison_fields import (
     score_fields,
 )
 from woodgrain.evaluation.estimators import Estimator, Methods, as_methods, bind
-from woodgrain.evaluation.loop import cross_predict
-from woodgrain.evaluation.scores import choose_positive, choose_score
+from woodgrain.evaluation.held_out import HeldOut
+from woodgrain.evaluation.loop import Prediction, cross_predict
+from woodgrain.evaluation.scores import Score, choose_positive, score_for, task_of
 from woodgrain.evaluation.significance import PAPER_METHODS
 from woodgrain.evaluation.splits import (
     HALVINGS,
@@ -43,6 +41,8 @@ def compare(
     positive: Any = None,
     groups: Any = None,
     time: Any = None,
+    sample_weight: Any = None,
+    exposure: Any = None,
     task: str | None = None,
     scale: str = "range",
     max_rows: int | None = None,
@@ -61,12 +61,16 @@ def compare(
             target the default is "linear", "cart" and "oblique-forest".
         scoring: the score of `scores`, by our name or scikit-learn's. By default it is "roc_auc"
             for two classes, "error" for more ("balanced_error" if very uneven), and "rmse" for
-            numbers. For "balanced_error", each row is given the class that is likeliest for its
-            size, unless the model has a `class_weight` or no probabilities.
+            numbers. Regressors given by name are fitted for it. For "balanced_error", "f1" and
+            "kappa", the answers follow the best rule for the held-out probabilities, unless the
+            model has a `class_weight` or no probabilities.
         positive: the class of interest, of two. By default the rarer.
-        groups: a value for each row. Rows that share one (a patient, a site) stay in one half.
+        groups: a value for each row, or a column's name, as are the next three. Rows that share
+            one (a patient, a site) stay in one half, as exact copies do.
         time: a number or date for each row. The later half of the rows is then tested in ten
             blocks, each after learning from all the earlier rows.
+        sample_weight: how much each row counts, in every fit and score.
+        exposure: what each row's number is a rate times, such as years at risk.
         task: "classification" or "regression". By default the target decides.
         scale: "range", "standard" or "none".
         max_rows: work on a sample of at most this many rows.
@@ -74,7 +78,9 @@ def compare(
         n_jobs: threads. They do not change the result.
         scheduler: the address of a dask scheduler, to run the fits on its cluster.
     """
-    problem = as_problem(X, y, max_rows, random_state, task)
+    X, arguments = RowArguments(groups, time, sample_weight, exposure).from_columns(X)
+    table = as_problem(X, y, task=task_of(scoring, task), arguments=arguments)
+    problem = table.without_strays().sample(max_rows, random_state).with_copies()
     if problem.task == "regression" and isinstance(methods, tuple) and methods == PAPER_METHODS:
         methods = REGRESSORS
     return compare_problem(
@@ -82,8 +88,6 @@ def compare(
         methods,
         scoring=scoring,
         positive=positive,
-        groups=as_groups(groups, problem.given, problem.rows),
-        time=as_time(time, problem.given, problem.rows),
         scale=scale,
         random_state=random_state,
         n_jobs=n_jobs,
@@ -98,8 +102,6 @@ def compare_problem(
     *,
     scoring: str | None = "error",
     positive: Any = None,
-    groups: Ints | None = None,
-    time: Ints | None = None,
     stratify: bool = True,
     scale: str = "range",
     random_state: Seed = 0,
@@ -110,31 +112,32 @@ def compare_problem(
 ) -> Comparison:
     """`compare` for a checked problem. A method's scores do not depend on the other methods."""
     check_choice("scale", scale, SCALES)
-    score = choose_score(scoring, problem.task, problem.given_counts)
+    score = score_for(scoring, problem)
+    groups, time = problem.structure.groups, problem.structure.time
     chosen = choose_positive(positive, problem.classes, problem.given_counts)
     named = as_methods(methods, problem.task)
-    estimators = [bind(name, method, problem, scale, X) for name, method in named.items()]
+    estimators = [
+        bind(name, method, problem, scale, X, score.name) for name, method in named.items()
+    ]
     encoder = Encoder.learn(problem.columns, "none")
-    notes = [*problem.notes, *encoder.notes(problem.columns), *copy_notes(problem, groups)]
+    notes = [*problem.notes, *encoder.notes(problem.columns)]
     notes += [estimator.note for estimator in estimators if estimator.note]
     notes += _subspace_notes(estimators, encoder.width)
 
     seed = one_seed(random_state)
     if time is None:
-        splits = draw_halvings(problem.labels, groups, stratify, seed)
-        notes += halving_notes(problem, groups, splits)
+        splits = draw_halvings(problem, stratify, seed)
+        notes += halving_notes(problem, splits)
         shape, distinct, overlap = (HALVINGS, 2), distinct_halvings(splits), 1.0
     else:
         random = generator(seed, "fits")
-        splits = seeded(draw_folds(problem.labels, groups, random, HALVINGS, time), random)
+        splits = seeded(problem.folds(random, HALVINGS), random)
         shape, distinct = (len(splits), 1), len(splits)
         overlap = sum(len(one.test) for one in splits) / sum(len(one.train) for one in splits)
-    priors = problem.shares if score.name == "balanced_error" else None
     found = cross_predict(
         estimators,
         splits,
-        proba=score.needs_proba,
-        priors=priors,
+        proba=score.needs_proba or score.decision is not None,
         n_jobs=n_jobs,
         scheduler=scheduler,
         label=label,
@@ -146,7 +149,12 @@ def compare_problem(
         if problem.classes.size
         else None
     )
-    by_score = score_fields(design, found, score, chosen, by_error, undefined)
+    decided = {
+        one.name: _decided(problem, found[one.name], score, chosen)
+        for one in estimators
+        if score.decision is not None and not one.decides
+    }
+    by_score = score_fields(design, found | decided, score, chosen, by_error, undefined)
     if by_error is None:
         by_error = empty_error_fields(by_score, undefined)
     elif scoring is not None:
@@ -156,13 +164,14 @@ def compare_problem(
             "The paper's test and its groups were made for random halves. On blocks of time they "
             "are only a rough guide, so rely on the corrected test."
         )
-    if priors is not None and any(
-        np.any(fit.balanced != fit.predicted) for fits in found.values() for fit in fits
+    if any(
+        np.any(fit.predicted != own.predicted)
+        for name, fits in decided.items()
+        for fit, own in zip(fits, found[name], strict=True)
     ):
         notes.append(
-            "In the ranking by balanced error (scores), each row is given the class that is "
-            "likeliest for its size. The errors, balanced errors and recalls beside it are of "
-            "each method's own answers."
+            f"In the ranking by {score.title} (scores), each method answers by the best rule for "
+            "that score. The errors, balanced errors and recalls beside it are of its own answers."
         )
     return Comparison(
         task=problem.task,
@@ -172,9 +181,20 @@ def compare_problem(
         rows=len(problem),
         undefined=undefined,
         notes=tuple(notes),
-        kept_together=None if groups is None else len(np.unique(groups)),
+        kept_together=None
+        if groups is None or problem.structure.copies
+        else len(np.unique(groups)),
         by_time=time is not None,
     )
+
+
+def _decided(
+    problem: Problem, fits: list[Prediction], score: Score, positive: int
+) -> list[Prediction]:
+    """With the answers of the score's one rule for all these probabilities."""
+    answers = score.decided(HeldOut.of(problem, fits, positive)).predicted
+    parts = np.split(answers, np.cumsum([len(fit.rows) for fit in fits[:-1]]))
+    return [fit._replace(predicted=own) for fit, own in zip(fits, parts, strict=True)]
 
 
 def _subspace_notes(estimators: list[Estimator], width: int) -> list[str]:

@@ -34,8 +34,10 @@ def error_fields(
     """The fields of a comparison that count wrong labels."""
     problem, labels = design.problem, design.problem.labels
 
-    def by_class(rows: list[Ints]) -> Ints:
-        counts = [np.bincount(labels[some], minlength=len(problem.classes)) for some in rows]
+    own = np.ones(len(problem)) if problem.structure.weights is None else problem.structure.weights
+
+    def by_class(rows: list[Ints]) -> Floats:
+        counts = [np.bincount(labels[some], own[some], len(problem.classes)) for some in rows]
         return np.reshape(counts, (*design.shape, -1))
 
     tested = by_class([split.test for split in design.splits])
@@ -122,13 +124,6 @@ def score_fields(
         scores, stds = by_error["errors"], by_error["error_stds"]
         baseline, tests = by_error["baseline"], by_error["tests"]
     else:
-        if score.name == "balanced_error":
-            found = {
-                name: [
-                    fit._replace(predicted=fit.balanced) for fit in fits if fit.balanced is not None
-                ]
-                for name, fits in found.items()
-            }
         held = {
             name: [HeldOut.of(design.problem, [fit], positive) for fit in fits]
             for name, fits in found.items()

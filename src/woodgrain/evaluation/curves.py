@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from woodgrain.evaluation.estimates import weights_by_rank
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.scores import weights_by_rank
 
 THRESHOLD_COLUMNS = ["threshold", "flagged", "precision", "recall", "lift"]
+CALIBRATION_COLUMNS = ["predicted", "observed", "rows"]
 _STEPS = np.linspace(0, 1, 51)
 _BINS, _FEWEST_IN_BIN = 10, 20
 

@@ -8,8 +8,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,15 +18,19 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+from threadpoolctl import threadpool_limits
 
-from woodgrain._base.arrays import Array, Floats, Ints
+from woodgrain._base.arrays import Array, Ints
 from woodgrain._base.errors import InputError
 from woodgrain._base.words import listed
 from woodgrain.data.columns import Columns, as_block
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableEstimator
 from woodgrain.data.problem import Problem
-from woodgrain.registry import described_classifier, described_regressor
+from woodgrain.data.row_arguments import RowArguments
+from woodgrain.data.structure import Structure
+from woodgrain.registry import described
 
 Methods = Iterable[Any] | Mapping[str, Any]
 
@@ -39,9 +44,21 @@ class Estimator:
     X: Any  # an array, a frame or `Columns`
     y: Array  # positions in `classes`, or numbers
     classes: Array | None  # as the model is to see them; None for numbers
-    weights: Floats | None = None
+    structure: Structure = field(default_factory=Structure)
     scale: str | None = None  # if given, the model gets encoded numbers on this scale
     refusal: Exception | None = None  # why a Pipeline does not get the table as given
+    nested: bool = False  # as `Training.nested`
+
+    @property
+    def decides(self) -> bool:
+        """Whether its own answers must stand: it has no probabilities, or weights the classes."""
+        params = self.model.get_params()
+        weighted = any(name.endswith("class_weight") and value for name, value in params.items())
+        return weighted or not hasattr(self.model, "predict_proba")
+
+    def thread_limit(self) -> AbstractContextManager[Any]:
+        """Each fit gets one thread, also where a user's model would start OpenMP's."""
+        return nullcontext() if is_own(self.model) else threadpool_limits(1, "openmp")
 
     @property
     def note(self) -> str | None:
@@ -61,15 +78,30 @@ class Estimator:
 
     def fit(self, X: Any, rows: Ints, seed: int) -> tuple[Any, Ints, Array]:
         """A copy fitted to `rows`, the classes that it saw, and the labels it knows them by."""
-        weighted = {} if self.weights is None else {"sample_weight": self.weights[rows]}
+        structure = self.structure.take(rows)
         if self.classes is None:
             none = np.zeros(0, np.int64)
-            return self._unfitted(seed).fit(X, self.y[rows], **weighted), none, none
+            return self._fitted(self._unfitted(seed), X, self.y[rows], structure), none, none
         seen, y = np.unique(self.y[rows], return_inverse=True)
         labels = np.arange(len(seen)) if self._counts_classes else self.classes[seen]
         # Many classifiers refuse a single class.
         model = self._unfitted(seed) if len(seen) > 1 else DummyClassifier()
-        return model.fit(X, labels[y], **weighted), seen, labels
+        return self._fitted(model, X, labels[y], structure), seen, labels
+
+    def _fitted(self, model: Any, X: Any, y: Array, structure: Structure) -> Any:
+        if self.nested and is_own(model):
+            data = model._training(X, y, RowArguments(**structure.keywords))
+            model._learn(data._replace(nested=True))
+            return model
+        if isinstance(model, TableEstimator):
+            return model.fit(X, y, **structure.keywords)
+        weights, exposure = structure.weights, structure.exposure
+        if exposure is not None:  # the rate, weighted as for a count
+            y, weights = (
+                y / exposure,
+                exposure / exposure.mean() * (1 if weights is None else weights),
+            )
+        return model.fit(X, y, **({} if weights is None else {_weight_keyword(model): weights}))
 
     def failure(self, error: Exception) -> InputError:
         if self.refusal is None:
@@ -130,18 +162,27 @@ def as_methods(methods: Methods, task: str = "classification") -> dict[str, Any]
 
 
 def bind(
-    name: str, method: Any, problem: Problem, scale: str = "range", X: Any = None
+    name: str,
+    method: Any,
+    problem: Problem,
+    scale: str = "range",
+    X: Any = None,
+    scoring: str | None = None,
 ) -> Estimator:
-    """A method's name or model, on `problem`. `X` is the input as given, if it is at hand."""
+    """A method's name or model, on `problem`. `X` is the input as given, if it is at hand.
+
+    A regressor that is given by name aims at `scoring`, unless the name sets a score of its own.
+    """
     columns, regression = problem.columns, problem.task == "regression"
     classes = None if regression else np.arange(len(problem.classes))
     if isinstance(method, str):
-        described = described_regressor if regression else described_classifier
-        return Estimator(name, described(method, scale=scale), columns, problem.y, classes)
+        aims = {"scoring": scoring} if regression else {}
+        model = described(method, problem.task, scale=scale, **aims)
+        return Estimator(name, model, columns, problem.y, classes, problem.structure)
     # The real labels let a class_weight name its classes, but scikit-learn refuses decimals.
     if not regression and not (problem.classes.dtype.kind == "f" and (problem.classes % 1).any()):
         classes = problem.classes
-    bound = Estimator(name, method, columns, problem.y, classes)
+    bound = Estimator(name, method, columns, problem.y, classes, problem.structure)
     if isinstance(method, TableEstimator):
         return bound
     try:
@@ -179,14 +220,26 @@ def _kind(method: Any) -> str | None:
 
 def fresh(model: Any, seed: int) -> Any:
     """An unfitted copy that works on one thread, seeded wherever the user left the seed open."""
-    settings = {}
-    for name, value in model.get_params().items():
-        kind = name.rpartition("__")[2]
+    settings, params = {}, model.get_params()
+    for name, value in params.items():
+        owner, _, kind = name.rpartition("__")
+        # None is one thread in scikit-learn, and every core in LightGBM and XGBoost.
+        serial = type(params.get(owner, model)).__module__.startswith(("sklearn.", "woodgrain."))
         if kind == "random_state" and value is None:
             settings[name] = seed
-        elif kind == "n_jobs" and value is not None:
+        elif kind in ("n_jobs", "thread_count") and not (value is None and serial):
             settings[name] = 1
     return clone(model).set_params(**settings)
+
+
+def _weight_keyword(model: Any) -> str:
+    if steps := getattr(model, "steps", None):  # a Pipeline
+        return f"{steps[-1][0]}__{_weight_keyword(steps[-1][1])}"
+    if has_fit_parameter(model, "sample_weight"):
+        return "sample_weight"
+    if getattr(model, "estimator", None) is None:
+        raise InputError(f"{type(model).__name__} takes no weights, and so no exposure either.")
+    return _weight_keyword(model.estimator)  # a search passes it on
 
 
 def is_own(model: Any) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.exceptions import NotFittedError
 
-from woodgrain._base.arrays import Array, Ints
+from woodgrain._base.arrays import Array
 from woodgrain._base.errors import InputError
 from woodgrain._base.pages import Paged
 from woodgrain._base.results import Result
@@ -17,20 +17,23 @@ from woodgrain._base.text import printable
 from woodgrain._base.words import counted, listed
 from woodgrain.data.columns import Columns, as_columns
 from woodgrain.data.estimator import TableEstimator
-from woodgrain.data.grouping import as_groups
+from woodgrain.data.problem import check_no_exposure, class_order
+from woodgrain.data.row_arguments import RowArguments, checked_exposure
+from woodgrain.data.structure import Structure
 from woodgrain.evaluation.curves import THRESHOLD_COLUMNS, calibration_table, threshold_table
+from woodgrain.evaluation.estimators import is_own
 from woodgrain.evaluation.expected import Expected
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.intervals import interval
 from woodgrain.evaluation.loop import class_answers, numeric_answers
 from woodgrain.evaluation.scores import (
-    ROW_LOSSES,
     SCORES,
     Score,
     choose_positive,
     choose_score,
     class_positions,
-    scores_for,
+    default_scoring,
+    standard_scores,
 )
 from woodgrain.evaluation.segments import SEGMENT_COLUMNS, weak_segments
 from woodgrain.reading.labels import as_labels, as_values, unlabelled_note
@@ -46,7 +49,7 @@ class Evaluation(Result, Paged):
     Attributes:
         task: "classification" or "regression".
         scoring: the name of the headline score.
-        scores: every score of the task, by name.
+        scores: the headline score and the standard ones of the task, by name.
         intervals: the low and high ends of each score's 90% interval.
         baselines: each score of the best constant answer.
         positive: the class of interest, if there are two.
@@ -60,7 +63,7 @@ class Evaluation(Result, Paged):
         rows: how many rows were scored.
         undefined: the reason for each score that is NaN.
         notes: what was left out or assumed.
-        expected: for a model from the ``fit`` command, what it scored on held-out rows then:
+        expected: for a model from `fit`, what it scored on held-out rows then:
             ``scoring, scores, intervals, baselines, rows, held_out``. Otherwise None.
         change: whether the headline score is the "same" as expected, or "better" or "worse" by
             more than chance. None if nothing was expected.
@@ -112,6 +115,9 @@ def evaluate(
     positive: Any = None,
     *,
     groups: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
+    exposure: Any = None,
 ) -> Evaluation:
     """Score a fitted model on labelled rows, which should be rows that it did not learn from.
 
@@ -120,46 +126,51 @@ def evaluate(
             interface.
         X: the rows, in a form that the model takes.
         y: each row's label or number.
-        scoring: the headline score: "error", "balanced_error", "log_loss", "brier", "roc_auc",
-            "average_precision", "rmse", "mae", "r2", or scikit-learn's name for one of them.
+        scoring: the headline score, by our name or scikit-learn's. By default the model's own.
         positive: the class of interest, of two. By default the model's own, or else the rarer.
-        groups: a value for each row. Rows that share one may err together, which widens the
-            intervals. A weak segment must then hold in other groups than it was found in.
+        groups: a value for each row, or a column's name, as are the next three. Rows that share one
+            may err together, which widens the intervals. A weak segment must then hold in other
+            groups than it was found in.
+        time: rows that are close in time may err together too.
+        sample_weight: how much each row counts.
+        exposure: multiplies each prediction, unless the model reads an exposure from `X` itself.
     """
     if isinstance(model, type) or not hasattr(model, "predict"):
         raise InputError(f"model must be a fitted classifier or regressor, not {model!r}.")
     notes: list[str] = []
-    columns: Columns | None = None
-    expected: Expected | None = None
+    own, given = isinstance(model, TableEstimator), _row_count(X)
+    expected: Expected | None = getattr(getattr(model, "evaluation_", None), "expected", None)
+    learnt, arguments = RowArguments(groups, time, sample_weight, exposure).from_columns(X)
     try:
-        if isinstance(model, TableEstimator):
-            X = columns = model._columns(X)
-            if (expected := model._expected) and scoring is None:
-                scoring = expected.scoring
+        X = model._columns(X) if own else learnt
         if hasattr(model, "classes_"):
+            check_no_exposure(arguments)
             held, classes = _of_classes(model, X, y, positive, notes)
-            counts, task = held.class_weights, "classification"
         else:
-            held, classes, task = _of_numbers(model, X, y, notes), np.zeros(0), "regression"
-            counts = np.zeros(0)
-            choose_positive(positive, classes, counts)
+            held, classes = _of_numbers(model, X, y, notes), np.zeros(0)
+            choose_positive(positive, classes, classes)
     except NotFittedError as error:  # check_is_fitted would refuse a model that needs no fitting
         raise InputError(
             f"This {type(model).__name__} is not fitted. Fit it on other rows first, or give it "
             "to compare, which fits and tests it."
         ) from error
-    if columns is None:
-        try:
-            columns = as_columns(X)
-        except InputError as error:  # other models take input that is no table of ours
-            notes.append(f"No weak segments were looked for. {error}")
-    given = _row_count(X)
-    clusters = np.zeros(given, np.int64)
-    if (numbers := as_groups(groups, given, held.rows)) is not None:
-        clusters[held.rows] = numbers
-    score = choose_score(scoring, task, counts)
-    related = None if groups is None else clusters
-    found = evaluation_of(held, score, classes, columns, related, notes, related)
+    held = held.take(arguments.weights(given)[held.rows] > 0)
+    structure = arguments.structure(given, held.rows)
+    held = replace(held, weights=held.weights if structure.weights is None else structure.weights)
+    if (read := model._exposure(X) if hasattr(model, "_exposure") else None) is not None:
+        held = replace(held, exposure=checked_exposure(read[held.rows], held.rows))
+    elif structure.exposure is not None:
+        held = replace(
+            held, predicted=held.predicted * structure.exposure, exposure=structure.exposure
+        )
+    columns = None
+    try:
+        columns = as_columns(X).take(held.rows)
+    except InputError as error:  # other models take input that is no table of ours
+        notes.append(f"No weak segments were looked for. {error}")
+    score = _headline(scoring or (expected and expected.scoring) or None, model, held, classes, y)
+    held = replace(held, rows=np.arange(len(held)))
+    found = evaluation_of(held, score, classes, structure, columns, notes)
     if expected is None:
         return found
     if held.classes == 2 and held.positive != model._positive:
@@ -170,33 +181,49 @@ def evaluate(
     return replace(found, expected=expected, change=change)
 
 
+def _headline(scoring: str | None, model: Any, held: HeldOut, classes: Array, y: Any) -> Score:
+    scoring = scoring or (model.scoring if is_own(model) and hasattr(model, "scoring") else None)
+    counts = np.bincount(held.y, minlength=held.classes) if held.classes else classes
+    scoring = scoring or default_scoring(counts, held.y, held.exposure is not None)
+    rule, order = getattr(model, "_decision", None), class_order(y, classes)
+    if rule is not None and rule.cuts is not None and len(rule.values) == len(classes):
+        order = rule.order
+    score = choose_score(
+        scoring, "classification" if held.classes else "regression", classes, order
+    )
+    score.objective.check(score.name, held.y, held.rows)
+    return score
+
+
 def evaluation_of(
     held: HeldOut,
     score: Score,
     classes: Array,
-    columns: Columns | None,
-    clusters: Ints | None = None,
+    structure: Structure,
+    columns: Columns | None = None,
     notes: Sequence[str] = (),
-    groups: Ints | None = None,
 ) -> Evaluation:
-    """`columns`, `clusters` and `groups` have every row, of which `held.rows` were tested.
+    """`structure` and `columns` have every row, of which `held.rows` were tested.
 
-    The intervals allow for `clusters`. Segments are confirmed across `groups`, since a few blocks
-    of time would be too few to confirm any.
+    Segments are confirmed across groups, since the blocks of time are too few.
     """
-    every = scores_for(score.task)
+    every, clusters = (
+        standard_scores(score.task) | {score.name: score},
+        structure.clusters(held.rows),
+    )
     scores = {name: one(held) for name, one in every.items()}
     thresholds = threshold_table(held)
     segments = pd.DataFrame(columns=SEGMENT_COLUMNS)
-    if columns is not None:
-        own = None if groups is None else groups[held.rows]
-        segments = weak_segments(columns.take(held.rows), ROW_LOSSES[score.row_loss](held), own)
+    if columns is not None and not math.isnan(scores[score.name]):
+        own = None if structure.groups is None else structure.groups[held.rows]
+        segments = weak_segments(columns.take(held.rows), score.row_losses(held), own)
     plotted = slice(None, None, -(-len(held) // _PLOTTED)) if not held.classes else slice(0)
     points = pd.DataFrame({"predicted": held.predicted[plotted], "observed": held.y[plotted]})
     recalls = (
         dict(zip(classes.tolist(), held.recalls.tolist(), strict=True)) if held.classes else {}
     )
     same = "All the rows have the same target."
+    same = same if not np.ptp(held.y) else "The model predicts values for which it is undefined."
     return Evaluation(
         task=score.task,
         scoring=score.name,

@@ -20,20 +20,38 @@ class HeldOut:
     classes: int  # 0 for numbers
     positive: int = 1  # the class of interest, of two
     blocks: Ints | None = None  # of time. Rows are ranked only against those of their own block
+    exposure: Floats | None = None  # which `predicted` already includes
 
     @classmethod
     def of(cls, problem: Problem, fits: Sequence[Prediction], positive: int = 1) -> "HeldOut":
         """The loop's predictions together, weighted back to the table's class shares."""
-        rows = np.concatenate([fit.rows for fit in fits])
+        rows, structure = np.concatenate([fit.rows for fit in fits]), problem.structure
         probas = [fit.proba for fit in fits if fit.proba is not None]
+        weights = (problem.given_counts / np.maximum(problem.counts, 1))[problem.labels[rows]]
         return cls(
             rows,
             problem.y[rows],
             np.concatenate([fit.predicted for fit in fits]),
             np.concatenate(probas) if probas else None,
-            (problem.given_counts / np.maximum(problem.counts, 1))[problem.labels[rows]],
+            weights if structure.weights is None else weights * structure.weights[rows],
             len(problem.classes),
             positive,
+            exposure=None if structure.exposure is None else structure.exposure[rows],
+        )
+
+    @classmethod
+    def of_output(
+        cls, problem: Problem, rows: Ints, output: Floats, positive: int = 1
+    ) -> "HeldOut":
+        """From the probabilities or the numbers that some models gave for these rows."""
+        by_class, blocks = output.ndim == 2, problem.structure.blocks(rows)
+        fit = (
+            Prediction(rows, output.argmax(axis=1), output)
+            if by_class
+            else Prediction(rows, output)
+        )
+        return replace(
+            cls.of(problem, [fit], positive), blocks=None if blocks is None else blocks[rows]
         )
 
     def __len__(self) -> int:
@@ -48,6 +66,7 @@ class HeldOut:
             proba=None if self.proba is None else self.proba[which],
             weights=self.weights[which],
             blocks=None if self.blocks is None else self.blocks[which],
+            exposure=None if self.exposure is None else self.exposure[which],
         )
 
     @property

@@ -29,7 +29,9 @@ def interval(score: Score, held: HeldOut, clusters: Ints | None = None) -> tuple
     It is Wilson's for a share, and even on the log scale for any other distance from perfect.
     """
     value, influence = score.estimate(held)
-    if math.isnan(value) or (len(held) == 1 and not score.is_share):  # one loss shows no spread
+    if not math.isfinite(value) or (
+        len(held) == 1 and not score.is_share
+    ):  # one loss shows no spread
         return math.nan, math.nan
     own = None if clusters is None else clusters[held.rows]
     loss, half = max(score.loss(value), 0.0), margin(influence, own)

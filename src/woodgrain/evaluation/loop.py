@@ -24,9 +24,8 @@ class Prediction(NamedTuple):
 
     rows: Ints
     predicted: Array  # class numbers, or the target's numbers
-    proba: Floats | None  # rows × classes
+    proba: Floats | None = None  # rows × classes
     inspected: Any = None
-    balanced: Ints | None = None  # by `balanced_answers`, if the loop had `priors`
 
 
 def cross_predict(
@@ -34,7 +33,6 @@ def cross_predict(
     splits: Sequence[Split],
     *,
     proba: bool = True,
-    priors: Floats | None = None,
     inspect: Inspect | None = None,
     n_jobs: int | None = None,
     scheduler: str | None = None,
@@ -44,13 +42,12 @@ def cross_predict(
 
     Args:
         proba: whether probabilities are wanted. Without them, a forest can stop its vote early.
-        priors: the class shares, if the answers for the least balanced error are wanted too.
         inspect: looks at each fitted model before it is dropped.
         scheduler: the address of a dask scheduler, to use instead of `n_jobs` threads.
         label: what the progress bar says.
     """
     fits = [(estimator, split) for split in splits for estimator in estimators]
-    work = partial(_fit_and_predict, proba=proba, priors=priors, inspect=inspect)
+    work = partial(_fit_and_predict, proba=proba, inspect=inspect)
 
     def finished() -> Iterator[tuple[int, Prediction]]:
         if scheduler is None:
@@ -71,27 +68,27 @@ def cross_predict(
 
 
 def _fit_and_predict(
-    fit: tuple[Estimator, Split], proba: bool, priors: Floats | None, inspect: Inspect | None
+    fit: tuple[Estimator, Split], proba: bool, inspect: Inspect | None
 ) -> Prediction:
     estimator, (train, test, seed) = fit
     try:
-        with listening(), one_blas_thread:
+        with listening(), one_blas_thread, estimator.thread_limit():
             X_train, X_test = estimator.inputs(train, test)
             model, seen, labels = estimator.fit(X_train, train, seed)
-            shares = balanced = None
+            shares = None
             predicted: Array
             if estimator.classes is None:
                 predicted = numeric_answers(model, X_test, len(test))
-            elif proba or priors is not None:
+                if (exposure := estimator.structure.exposure) is not None:
+                    predicted = predicted * exposure[test]
+            elif proba:
                 positions, found = class_answers(model, X_test, labels, len(test))
                 shares = np.zeros((*found.shape[:-1], len(estimator.classes)))
                 predicted, shares[..., seen] = seen[positions], found
-                if priors is not None:
-                    balanced = predicted if _decides(model) else balanced_answers(shares, priors)
             else:
                 predicted = seen[_positions(model.predict(X_test), labels, len(test))]
             inspected = inspect and inspect(model, X_train, X_test)
-            return Prediction(test, predicted, shares if proba else None, inspected, balanced)
+            return Prediction(test, predicted, shares, inspected)
     except MemoryError:
         raise
     except Exception as error:  # the user's code may fail in any way
@@ -99,18 +96,6 @@ def _fit_and_predict(
         if is_own(estimator.model) and not wraps and not isinstance(error, InputError):
             raise  # a fault of ours, which must not pass for one in the input
         raise estimator.failure(error) from estimator.refusal or error
-
-
-def balanced_answers(proba: Floats, priors: Floats) -> Ints:
-    """The class that is likeliest for its size, which gives the least balanced error."""
-    return (proba / priors).argmax(axis=-1)
-
-
-def _decides(model: Any) -> bool:
-    """Whether its own answers must stand: it has no probabilities, or has allowed for the sizes."""
-    params = model.get_params() if hasattr(model, "get_params") else {}
-    weighted = any(name.endswith("class_weight") and value for name, value in params.items())
-    return weighted or not hasattr(model, "predict_proba")
 
 
 def class_answers(model: Any, X: Any, labels: Array, rows: int) -> tuple[Ints, Floats]:

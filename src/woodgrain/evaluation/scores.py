@@ -1,30 +1,25 @@
-"""The scores: each is a function of held-out predictions.
-
-A score comes with each row's influence, which is the row's weight times the score's derivative by
-that weight. The sum of the squared influences is the score's variance (the infinitesimal
-jackknife), so intervals need no resampling.
-"""
+"""The scores by name. Each brings its formula, and what a model needs in order to aim at it."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from woodgrain._base.arrays import Array, Bools, Floats, Ints
+from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.errors import InputError, check_choice
 from woodgrain._base.words import listed, minus, percent
 from woodgrain.data.cells import spelling
+from woodgrain.data.decision import Decision
+from woodgrain.data.problem import Problem
+from woodgrain.evaluation import decisions, estimates, objectives
+from woodgrain.evaluation.estimates import Estimate, RowLosses
 from woodgrain.evaluation.held_out import HeldOut
+from woodgrain.evaluation.objectives import Objective
 
 _VERY_UNEVEN = 10  # times as many rows in the largest class as in the smallest
-
-
-class Estimate(NamedTuple):
-    value: float  # NaN where these rows do not define it
-    influence: Floats
 
 
 @dataclass(frozen=True)
@@ -32,11 +27,17 @@ class Score:
     name: str
     title: str  # in a sentence
     estimate: Callable[[HeldOut], Estimate]
-    row_loss: str = ""  # the one of `ROW_LOSSES` that tells which rows it suffers from
+    row_losses: RowLosses  # which rows it suffers from
+    row_loss: str  # the name of the score that is their mean
     task: str = "classification"
     higher_is_better: bool = False  # and then 1 is perfect; otherwise 0 is
     is_share: bool = False  # whether it stays between 0 and 1, like a share of rows
     needs_proba: bool = False
+    # Classifiers aim at the log loss, and then decide. Without a rule, the likeliest class is best.
+    decision: Callable[[HeldOut], Decision] | None = None
+    objective: Objective = Objective()  # noqa: RUF009 (it has no state)
+    standard: bool = True  # whether it is given beside any other of its task
+    format: Callable[[float], str] | None = None
 
     def __call__(self, held: HeldOut) -> float:
         return self.estimate(held).value
@@ -45,161 +46,149 @@ class Score:
         """The distance from a perfect score. It also turns such a distance back into a score."""
         return 1 - value if self.higher_is_better else value
 
+    def decided(self, held: HeldOut) -> HeldOut:
+        """With the answers that are best for this score, given the probabilities."""
+        if self.decision is None:
+            return held
+        return replace(held, predicted=self.decision(held)(held.probabilities))
+
     def baseline(self, held: HeldOut) -> float:
-        """The score of the best constant answer for these rows."""
+        """The score of the best constant answer for these rows, or of the best constant rate."""
         if held.classes:
             shares = held.class_weights / held.weights.sum()
-            proba = np.broadcast_to(shares, (len(held), held.classes))
-            return self(replace(held, predicted=np.full(len(held), shares.argmax()), proba=proba))
-        centre = (
-            np.median(held.y) if self.name == "mae" else np.average(held.y, weights=held.weights)
-        )
-        return self(replace(held, predicted=np.full(len(held), centre)))
+            held = replace(held, proba=np.broadcast_to(shares, (len(held), held.classes)))
+            rivals = {int(shares.argmax()), held.positive if held.classes == 2 else 0}
+            found = [self(replace(held, predicted=np.full(len(held), k))) for k in sorted(rivals)]
+            return min(found, key=lambda value: (math.isnan(value), self.loss(value)))
+        exposure, weights = np.ones(len(held)), held.weights
+        if held.exposure is not None:
+            exposure, weights = (
+                held.exposure,
+                weights * self.objective.exposure_weights(held.exposure),
+            )
+        rate = self.objective.constant(held.y / exposure, weights)
+        return self(replace(held, predicted=rate * exposure))
 
     def text(self, value: float) -> str:
         """A value as it is shown everywhere."""
-        if not math.isfinite(value) or (self.is_share and not self.higher_is_better):
+        if not math.isfinite(value):
             return percent(value)
-        if self.name in ("rmse", "mae"):
-            return f"{value:,.0f}" if 1000 <= value < 1e12 else f"{value:.4g}"
-        return minus(f"{round(value, 3) + 0.0:.3f}")
+        return self.format(value) if self.format else minus(f"{round(value, 3) + 0.0:.3f}")
 
 
-def _log_losses(held: HeldOut) -> Floats:
-    own = held.probabilities[np.arange(len(held)), held.y]
-    return -np.log(np.clip(own, np.finfo(np.float64).eps, 1))
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= value < 1e12 else f"{value:.4g}"
 
 
-def _briers(held: HeldOut) -> Floats:
-    """Halved for two classes, as in scikit-learn, where it is the positive class's alone."""
-    proba = held.probabilities
-    squares = np.einsum("ij,ij->i", proba, proba) - 2 * proba[np.arange(len(held)), held.y] + 1
-    return np.maximum(squares, 0) / (2 if held.classes == 2 else 1)
+def _mean_of(name: str, title: str, losses: RowLosses, **more: Any) -> Score:
+    return Score(name, title, partial(estimates.mean_loss, losses), losses, name, **more)
 
 
-ROW_LOSSES: dict[str, Callable[[HeldOut], Floats]] = {
-    "error": lambda held: 1.0 * (held.predicted != held.y),
-    "log_loss": _log_losses,
-    "brier": _briers,
-    "mae": lambda held: np.abs(held.predicted - held.y),
-}
+def _losses(objective: Objective, held: HeldOut) -> Floats:
+    return objective.losses(held.y, held.predicted)
 
 
-def _mean(losses: Floats, weights: Floats) -> Estimate:
-    value = float(np.average(losses, weights=weights))
-    return Estimate(value, weights * (losses - value) / weights.sum())
+def _of_numbers(name: str, title: str, objective: Objective, **more: Any) -> Score:
+    """The mean of the objective's losses."""
+    more = {"task": "regression", "standard": False, "format": _amount} | more
+    return _mean_of(name, title, partial(_losses, objective), objective=objective, **more)
 
 
-def _mean_loss(name: str, held: HeldOut) -> Estimate:
-    return _mean(ROW_LOSSES[name](held), held.weights)
+_MAE = _of_numbers("mae", "MAE", objectives.Pinball(0.5, 2), standard=True)
 
 
-def _balanced_error(held: HeldOut) -> Estimate:
-    missed, mass = 1 - held.recalls, held.class_weights
-    gaps = (held.predicted != held.y) - missed[held.y]
-    influence = held.weights * gaps / mass[held.y] / np.count_nonzero(mass)
-    return Estimate(float(np.nanmean(missed)), influence)
+def _root(name: str, title: str, objective: Objective, **more: Any) -> Score:
+    root = partial(estimates.root_mean_loss, partial(_losses, objective))
+    return replace(_MAE, name=name, title=title, estimate=root, objective=objective, **more)
 
 
-def _rmse(held: HeldOut) -> Estimate:
-    square, influence = _mean((held.predicted - held.y) ** 2, held.weights)
-    return Estimate(math.sqrt(square), influence / (2 * math.sqrt(square) or 1))
+def _pinball(quantile: float) -> Score:
+    if not 0 < quantile < 1:
+        raise InputError(f"pinball's quantile must lie between 0 and 1, not {quantile:g}.")
+    title = f"pinball loss at {quantile:g}"
+    return _of_numbers(f"pinball:{quantile:g}", title, objectives.Pinball(quantile))
 
 
-def _r2(held: HeldOut) -> Estimate:
-    if np.ptp(held.y) == 0:
-        return Estimate(math.nan, np.zeros(len(held)))
-    square = _mean((held.predicted - held.y) ** 2, held.weights)
-    variance = _mean((held.y - np.average(held.y, weights=held.weights)) ** 2, held.weights)
-    left = square.value / variance.value
-    return Estimate(1 - left, (left * variance.influence - square.influence) / variance.value)
+def _tweedie(power: float) -> Score:
+    if not 1 <= power <= 2:
+        raise InputError(f"tweedie_deviance's power must be from 1 to 2, not {power:g}.")
+    name = "tweedie_deviance" + (f":{power:g}" if power != 1.5 else "")
+    return _of_numbers(name, "Tweedie deviance", objectives.Tweedie(power))
 
 
-def weights_by_rank(
-    proba: Floats, hit: Bools, weights: Floats
-) -> tuple[Floats, Ints, Floats, Floats]:
-    """The sorted distinct probabilities, each row's rank, and the hits' and others' weights."""
-    values, ranks = np.unique(proba, return_inverse=True)
-    hits, others = (np.bincount(ranks, weights * side).astype(float) for side in (hit, ~hit))
-    return values, ranks, hits, others
+_of_answers = partial(Score, row_losses=estimates.misses, row_loss="error")
 
 
-def _auc(proba: Floats, hit: Bools, weights: Floats) -> Estimate:
-    """The influences are DeLong's placement values."""
-    _, ranks, hits, others = weights_by_rank(proba, hit, weights)
-    beaten = (others.cumsum() - others / 2) / others.sum()
-    beating = 1 - (hits.cumsum() - hits / 2) / hits.sum()
-    value = min(float(hits @ beaten / hits.sum()), 1.0)
-    slopes = np.where(
-        hit, (beaten[ranks] - value) / hits.sum(), (beating[ranks] - value) / others.sum()
+def _of_ranks(name: str, title: str, of: Any) -> Score:
+    kind: dict[str, Any] = {"higher_is_better": True, "is_share": True, "needs_proba": True}
+    return Score(
+        name, title, partial(estimates.ranking, of), estimates.log_losses, "log_loss", **kind
     )
-    return Estimate(value, weights * slopes)
 
 
-def _average_precision(proba: Floats, hit: Bools, weights: Floats) -> Estimate:
-    _, ranks, hits, others = weights_by_rank(proba, hit, weights)
-    flagged = (hits + others)[::-1].cumsum()[::-1]
-    precision = hits[::-1].cumsum()[::-1] / flagged
-    value = min(float(hits @ precision / hits.sum()), 1.0)
-    # A row also moves the precision at every threshold that flags it.
-    by_hit = precision - value + (hits * (1 - precision) / flagged).cumsum()
-    by_other = -(hits * precision / flagged).cumsum()
-    return Estimate(value, weights * np.where(hit, by_hit[ranks], by_other[ranks]) / hits.sum())
+def _kappa(order: Ints | None = None) -> Score:
+    ranks = None if order is None else np.argsort(order).astype(float)
+    return _of_answers(
+        "kappa",
+        "quadratic kappa",
+        partial(estimates.kappa, ranks),
+        higher_is_better=True,
+        decision=partial(decisions.for_kappa, ranks),
+        standard=False,
+    )
 
 
-def _one_against_rest(of: Callable[[Floats, Bools, Floats], Estimate], held: HeldOut) -> Estimate:
-    """For the positive class of two. For more, the mean over the classes that have rows."""
-    present, total, influence = np.flatnonzero(held.class_weights), 0.0, np.zeros(len(held))
-    if len(present) < 2:
-        return Estimate(math.nan, influence)
-    labels = [held.positive] if held.classes == 2 else present.tolist()
-    for label in labels:
-        one = of(held.probabilities[:, label], held.y == label, held.weights)
-        total, influence = total + one.value, influence + one.influence
-    return Estimate(total / len(labels), influence / len(labels))
+# The scores that take a number after a colon.
+_FAMILIES: dict[str, Callable[[float], Score]] = {"pinball": _pinball, "tweedie_deviance": _tweedie}
 
 
-def _ranking(of: Callable[[Floats, Bools, Floats], Estimate], held: HeldOut) -> Estimate:
-    """With blocks of time, the mean over those that define it.
-
-    Each block has a model of its own. Ranked together, they would score well merely because the
-    later models had seen a class grow more common.
-    """
-    if held.blocks is None:
-        return _one_against_rest(of, held)
-    values, influence = np.zeros((2, len(held)))
-    for block in np.unique(held.blocks):
-        own = held.blocks == block
-        values[own], influence[own] = _one_against_rest(of, held.take(own))
-    weights = held.weights * ~np.isnan(values)
-    if not weights.any():
-        return Estimate(math.nan, influence)
-    value, between = _mean(np.nan_to_num(values), weights)
-    shares = np.bincount(held.blocks, weights)[held.blocks] / weights.sum()
-    return Estimate(value, shares * influence + between)
+class _Scores(dict[str, Score]):
+    def __missing__(self, name: str) -> Score:
+        family, _, number = name.partition(":")
+        return _FAMILIES[family](float(number))
 
 
-_of_answers = partial(Score, row_loss="error", is_share=True)
-_of_ranks = partial(
-    Score, row_loss="log_loss", higher_is_better=True, is_share=True, needs_proba=True
-)
-_of_numbers = partial(Score, row_loss="mae", task="regression")
-SCORES = {
-    score.name: score
+SCORES = _Scores(
+    (score.name, score)
     for score in (
-        _of_answers("error", "error", partial(_mean_loss, "error")),
-        _of_answers("balanced_error", "balanced error", _balanced_error),
-        Score(
-            "log_loss", "log loss", partial(_mean_loss, "log_loss"), "log_loss", needs_proba=True
+        _mean_of("error", "error", estimates.misses, is_share=True, format=percent),
+        _of_answers(
+            "balanced_error",
+            "balanced error",
+            estimates.balanced_error,
+            is_share=True,
+            decision=decisions.for_balanced_error,
+            format=percent,
         ),
-        Score("brier", "Brier score", partial(_mean_loss, "brier"), "brier", needs_proba=True),
-        _of_ranks("roc_auc", "ROC AUC", partial(_ranking, _auc)),
-        _of_ranks("average_precision", "average precision", partial(_ranking, _average_precision)),
-        _of_numbers("rmse", "RMSE", _rmse),
-        _of_numbers("mae", "MAE", partial(_mean_loss, "mae")),
-        _of_numbers("r2", "R²", _r2, higher_is_better=True),
+        _mean_of("log_loss", "log loss", estimates.log_losses, needs_proba=True),
+        _mean_of("brier", "Brier score", estimates.briers, needs_proba=True),
+        _of_ranks("roc_auc", "ROC AUC", estimates.auc),
+        _of_ranks("average_precision", "average precision", estimates.average_precision),
+        _of_answers(
+            "f1",
+            "F1",
+            estimates.f1,
+            higher_is_better=True,
+            is_share=True,
+            decision=decisions.for_f1,
+            standard=False,
+        ),
+        _kappa(),
+        _root("rmse", "RMSE", Objective()),
+        _MAE,
+        replace(
+            _root("r2", "R²", Objective()),
+            estimate=estimates.r2,
+            higher_is_better=True,
+            format=None,
+        ),
+        _of_numbers("poisson_deviance", "Poisson deviance", objectives.Tweedie(1)),
+        _of_numbers("gamma_deviance", "gamma deviance", objectives.Tweedie(2)),
+        _tweedie(1.5),
+        _root("rmsle", "RMSLE", objectives.SquaredLogError(), standard=False),
+        _of_numbers("mape", "MAPE", objectives.PercentageError(), format=percent),
     )
-}
+)
 # scikit-learn's names, less any "neg_" before them and "_score" after.
 _SPELLINGS = {
     "accuracy": "error",
@@ -207,32 +196,93 @@ _SPELLINGS = {
     "brier_score_loss": "brier",
     "auc": "roc_auc",
     "roc_auc_ovr": "roc_auc",
+    "f1_macro": "f1",
+    "cohen_kappa": "kappa",
     "root_mean_squared_error": "rmse",
     "mean_squared_error": "rmse",
     "mean_absolute_error": "mae",
+    "mean_pinball_loss": "pinball",
+    "mean_poisson_deviance": "poisson_deviance",
+    "mean_gamma_deviance": "gamma_deviance",
+    "mean_tweedie_deviance": "tweedie_deviance",
+    "root_mean_squared_log_error": "rmsle",
+    "mean_squared_log_error": "rmsle",
+    "mean_absolute_percentage_error": "mape",
 }
 
 
-def scores_for(task: str) -> dict[str, Score]:
-    return {name: score for name, score in SCORES.items() if score.task == task}
+def standard_scores(task: str) -> dict[str, Score]:
+    return {name: own for name, own in SCORES.items() if own.task == task and own.standard}
 
 
-def choose_score(scoring: str | None, task: str, counts: Array) -> Score:
-    """The score that `scoring` names, or the default for classes with these counts of rows."""
-    if scoring is None:
-        if task == "regression" or len(counts) == 2:
-            return SCORES["rmse" if task == "regression" else "roc_auc"]
-        uneven = counts.max() >= _VERY_UNEVEN * counts[counts > 0].min()
-        return SCORES["balanced_error" if uneven else "error"]
-    name = str(scoring).removeprefix("neg_").removesuffix("_score")
+def named_score(scoring: Any) -> Score:
+    """By our name or scikit-learn's. `kappa` gets its classes' order from `choose_score`."""
+    name, colon, setting = str(scoring).partition(":")
+    name = name.removeprefix("neg_").removesuffix("_score")
     name = _SPELLINGS.get(name, name)
-    if name in SCORES and SCORES[name].task != task:
-        raise InputError(
-            f"{scoring!r} is a score for {SCORES[name].task}, but the task (--task) is {task}. "
-            f"Choose from: {', '.join(scores_for(task))}."
-        )
-    check_choice("scoring", name if name in SCORES else scoring, scores_for(task))
+    if name in _FAMILIES and (colon or name not in SCORES):
+        try:
+            number = float(setting or 0.5)
+        except ValueError:
+            raise InputError(f"In scoring {scoring!r}, write a number after the colon.") from None
+        return _FAMILIES[name](number)
+    known = name in SCORES and (not colon or name == "kappa")
+    check_choice("scoring", name if known else scoring, [*SCORES, "pinball:Q"])
     return SCORES[name]
+
+
+def task_of(scoring: str | None, task: str | None = None) -> str | None:
+    """`task` if it is given, or else the one that the score belongs to."""
+    return named_score(scoring).task if task is None and scoring is not None else task
+
+
+def choose_score(
+    scoring: str | None, task: str, classes: Array | None = None, order: Ints | None = None
+) -> Score:
+    """The score that `scoring` names, for these classes and their order, if they have one."""
+    score = named_score(scoring or ("rmse" if task == "regression" else "log_loss"))
+    if score.task != task:
+        names = [name for name, own in SCORES.items() if own.task == task]
+        raise InputError(
+            f"{scoring!r} is a score for {score.task}, but the task (--task) is {task}. "
+            f"Choose from: {', '.join(names)}."
+        )
+    if score.name != "kappa" or classes is None:
+        return score
+    return _kappa(_listed_order(str(scoring).partition(":")[2], classes, order))
+
+
+def default_scoring(counts: Array, y: Array, exposed: bool) -> str:
+    """For classes with these counts of rows, or for numbers, which have none."""
+    if not len(counts):
+        return "poisson_deviance" if exposed and y.min() >= 0 else "rmse"
+    if len(counts) == 2:
+        return "roc_auc"
+    return "balanced_error" if counts.max() >= _VERY_UNEVEN * counts[counts > 0].min() else "error"
+
+
+def score_for(scoring: str | None, problem: Problem) -> Score:
+    """The headline score of a problem, once it is known to be defined for every row."""
+    counts, exposure = problem.given_counts[: len(problem.classes)], problem.structure.exposure
+    scoring = scoring or default_scoring(counts, problem.y, exposure is not None)
+    score = choose_score(scoring, problem.task, problem.classes, problem.order)
+    score.objective.check(score.name, problem.y, problem.rows)
+    if exposure is not None:
+        score.objective.exposure_weights(exposure)
+    return score
+
+
+def _listed_order(text: str, classes: Array, order: Ints | None) -> Ints:
+    if not text and (order is not None or len(classes) == 2):
+        return np.arange(2) if order is None else order
+    positions = class_positions([label.strip() for label in text.split(",")], classes)
+    positions = positions[positions >= 0]
+    if not np.array_equal(np.sort(positions), np.arange(len(classes))):
+        raise InputError(
+            f"kappa needs the order of the classes, which are {listed(classes)}. List each once, "
+            'from the lowest up, as in "kappa:low,medium,high".'
+        )
+    return positions
 
 
 def choose_positive(positive: Any, classes: Array, counts: Array) -> int:

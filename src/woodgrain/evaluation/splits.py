@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from woodgrain._base.arrays import Ints
-from woodgrain._base.folds import draw_folds
 from woodgrain._base.seeds import draw_seeds, generator
 from woodgrain._base.words import counted, listed
 from woodgrain.data.problem import Problem
@@ -29,10 +28,10 @@ def seeded(pairs: Iterable[tuple[Ints, Ints]], random: np.random.Generator) -> l
     return [Split(*pair, seed) for pair, seed in zip(pairs, seeds, strict=True)]
 
 
-def draw_halvings(labels: Ints, groups: Ints | None, stratify: bool, seed: int) -> list[Split]:
+def draw_halvings(problem: Problem, stratify: bool, seed: int) -> list[Split]:
     """Ho's protocol: ten halvings, each followed by itself with the halves swapped."""
-    strata, random = labels if stratify else np.zeros_like(labels), generator(seed, "halves")
-    halvings = (draw_folds(strata, groups, random, 2)[::-1] for _ in range(HALVINGS))
+    strata, random = problem.labels * stratify, generator(seed, "halves")
+    halvings = (problem.structure.folds(strata, random, 2)[::-1] for _ in range(HALVINGS))
     return seeded((half for halving in halvings for half in halving), generator(seed, "fits"))
 
 
@@ -51,10 +50,11 @@ def subsample(
     return rows[ranks.to_numpy() <= np.ceil(share * np.bincount(own))[own]]
 
 
-def lone_class_notes(problem: Problem, groups: Ints | None) -> list[str]:
+def lone_class_notes(problem: Problem) -> list[str]:
     """A note on the classes that cannot be both learnt from and tested, if there are any."""
     if problem.task == "regression":
         return []
+    groups = problem.structure.groups
     units = np.arange(len(problem)) if groups is None else groups
     lone = pd.Series(units).groupby(problem.labels).nunique().to_numpy() == 1
     if not lone.any():
@@ -66,9 +66,9 @@ def lone_class_notes(problem: Problem, groups: Ints | None) -> list[str]:
     ]
 
 
-def halving_notes(problem: Problem, groups: Ints | None, halvings: list[Split]) -> list[str]:
+def halving_notes(problem: Problem, halvings: list[Split]) -> list[str]:
     """What these halvings cannot show, in plain words."""
-    notes = lone_class_notes(problem, groups)
+    notes, groups = lone_class_notes(problem), problem.structure.groups
     distinct = distinct_halvings(halvings)
     if distinct <= HALVINGS // 2:
         outcome = "the spread is too narrow and neither test can be trusted"

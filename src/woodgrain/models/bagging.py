@@ -40,4 +40,5 @@ class BaggedForestClassifier(HoForest):
         self.random_state = random_state
 
     def _fit(self, data: Training) -> None:
-        self._fit_members(data, self._seeds(), Sampling(BOOTSTRAP, len(data.y)))
+        sampling = Sampling(BOOTSTRAP, len(data.y)).by_groups(data.structure.bags)
+        self._fit_members(data, self._seeds(), sampling)

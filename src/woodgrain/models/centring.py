@@ -5,6 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from woodgrain._base.arrays import Floats
+from woodgrain._base.stored import (
+    Fields,
+    form,
+    require,
+)
 
 FAR = 1e30  # sums of such numbers stay finite, in single precision too
 
@@ -26,3 +31,9 @@ class Centring(NamedTuple):
     def apply(self, X: Floats) -> Floats:
         with np.errstate(over="ignore"):
             return np.clip((X - self.centre) / self.size, -FAR, FAR)
+
+
+@form.register
+def _centring(centring: Centring, file: Fields, width: int) -> None:
+    file.array("centre", width)
+    require(0 < file.field("size", float) < np.inf, "its scale is impossible")

@@ -13,12 +13,21 @@ from woodgrain._base.arrays import Array, Floats
 from woodgrain._base.errors import InputError, check_count
 from woodgrain._base.progress import listening, tracked
 from woodgrain._base.seeds import Seed
+from woodgrain._base.stored import (
+    Fields,
+    Stored,
+    form,
+    positions,
+    require,
+)
 from woodgrain._base.threads import in_threads
 from woodgrain.data.columns import as_columns
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableEstimator, Training
+from woodgrain.data.graph import Node, NoGraph
+from woodgrain.models.wrapped import constant
 from woodgrain.registry import make_classifier
-from woodgrain.tree.base import TreeClassifier
+from woodgrain.tree.base import TreeClassifier, trees_form
 from woodgrain.tree.classifier import ObliqueTreeClassifier
 from woodgrain.tree.growing import Sampling, grow, tree_seeds
 from woodgrain.tree.trees import Trees
@@ -44,7 +53,7 @@ class HoForest(TreeClassifier):
 
     def predict(self, X: Any) -> Array:
         """Each row's likeliest class; among equals, the first in `classes_`."""
-        if self._members is not None or self._threshold is not None:
+        if self._members is not None or self._decision is not None:
             return super().predict(X)
         encoded = self._extended(self._coded(X))
         return self.classes_[self._trees.likeliest(encoded, self.n_jobs)]
@@ -99,6 +108,11 @@ class HoForest(TreeClassifier):
             raise _NoTrees(f"This forest's members are {self._base()!r}, not Ho's trees.")
         return super()._grown()
 
+    def _graph(self) -> Node:
+        if self._members is not None:
+            raise NoGraph(f"A {type(self).__name__} whose members are not Ho's trees")
+        return super()._graph()
+
     def _proba(self, X: Floats) -> Floats:
         if self._members is None:
             return super()._proba(X)
@@ -133,3 +147,28 @@ def _fitted(base: Any, seed: int, X: Floats, y: Array, weights: Floats) -> Any:
 def _as_taken_by(model: Any, X: Floats) -> Any:
     """Given `Columns`, a member of ours leaves the watch for drift to its forest."""
     return as_columns(X) if isinstance(model, TableEstimator) else X
+
+
+@form.register
+def ho_forest_form(model: HoForest, file: Fields, derived: int = 0) -> None:
+    if model._grows_trees():
+        return trees_form(model, file, derived)
+
+    def dump(member: Member) -> Stored:
+        inner, columns = member
+        lone = isinstance(inner, DummyClassifier)  # its sample had one class
+        return {
+            "model": inner.classes_ if lone else file.dump_model(inner),
+            "columns": every[columns],
+        }
+
+    def read(stored: Stored) -> Member:
+        columns, inner = positions(stored["columns"], len(every)), stored["model"]
+        inner = file.read_model(inner) if isinstance(inner, dict) else constant(inner, len(columns))
+        positions(inner.classes_, model.n_classes_)
+        require(inner.n_features_in_ == len(columns), "its parts' columns differ")
+        return Member(inner, columns)
+
+    every = np.arange(model._encoder.width + derived)
+    members = file.field("_members", lambda s: [*map(read, s)], lambda m: [*map(dump, m)])
+    require(members, "it has no members")

@@ -1,52 +1,34 @@
 """Prediction intervals for any regressor, by normalised conformal prediction.
 
-A small forest learns how large a model's out-of-sample errors are in each region. Each error,
-divided by the size expected of it, is a score. An interval reaches as far from the prediction as
-its row's expected size times a quantile of those scores. No training row is kept.
+A small forest learns how large a model's held-out errors are in each region. Each error, divided
+by the size expected of it, is a score. Each end of an interval is the prediction plus its row's
+expected size times a quantile of those scores. No training row is kept.
 """
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from woodgrain._base.arrays import Floats
-from woodgrain._base.errors import InputError, check_number
 from woodgrain._base.progress import listening
-from woodgrain._base.seeds import Seed, generator
+from woodgrain._base.stored import Fields, form, require
 from woodgrain._base.words import counted
 from woodgrain._kernels.trees.structures import SUBSAMPLE
 from woodgrain.data.encoder import Encoder
-from woodgrain.data.estimator import TableRegressor
+from woodgrain.data.estimator import Training
+from woodgrain.evaluation.intervals import effective_rows
 from woodgrain.models.out_of_bag import OutOfBag
 from woodgrain.tree import rules
 from woodgrain.tree.growing import Dataset, Recipe, Sampling, grow
+from woodgrain.tree.stored import dump_trees, read_trees
 from woodgrain.tree.trees import Trees
 
 _TREES, _MIN_LEAF, _SMOOTHING = 24, 10, 20
 _MOST_ROWS = 20_000
 _MOST_SCORES = 2000
 _LEAST_SIZE = 0.05  # of the mean size: no row is taken to be free of error
-_GAP = -1e150  # below any number, so that a cut can set the gaps apart
-_wanted = ContextVar("intervals wanted", default=True)
-
-
-@contextmanager
-def without_intervals() -> Iterator[None]:
-    """Regressors fitted inside are parts of another model, and do not calibrate intervals."""
-    token = _wanted.set(False)
-    try:
-        yield
-    finally:
-        _wanted.reset(token)
-
-
-def intervals_wanted() -> bool:
-    return _wanted.get()
+_MISSING = -1e150  # below any number, so that a cut can set the missing values apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,97 +38,89 @@ class Intervals:
     trees: Trees  # of the encoded columns and the prediction; they answer the root of an error
     least: float  # added to each expected size
     scores: Floats  # rising, and evenly spaced in rank
-    rows: int  # how many errors the scores came from
-    signed: bool  # whether any target was negative; if not, intervals stop at 0
+    rows: int  # how many independent errors the scores are worth
+    low: float  # the target's bounds
+    high: float = np.inf
+    two_sided: bool = False  # whether the scores have signs, as from version 3 of the model file
 
     @classmethod
     def learn(
         cls,
-        X: Floats,
+        data: Training,
         predicted: Floats,
-        y: Floats,
-        weights: Floats,
+        bounds: tuple[float, float],
         encoder: Encoder,
         random: np.random.Generator,
         n_jobs: int | None = None,
     ) -> "Intervals | None":
-        """From out-of-sample predictions, which are NaN for rows that have none."""
+        """From held-out predictions, which are NaN for rows that have none."""
         rows = random.permutation(np.flatnonzero(np.isfinite(predicted)))[:_MOST_ROWS]
         if len(rows) < 2:
             return None
-        errors, weights = np.abs(y - predicted)[rows], weights[rows] / weights[rows].mean()
+        errors, structure = (data.target.y - predicted)[rows], data.structure.take(rows)
+        weights = np.ones(len(rows)) if structure.weights is None else structure.weights
+        weights = weights / weights.mean()
         # The mean of the errors' roots is steadier than their own mean where the tails are heavy.
-        dataset = Dataset.of(
-            _inputs(X[rows], predicted[rows]), np.sqrt(errors), weights, 0, encoder
-        )
+        roots = np.sqrt(np.abs(errors))
+        dataset = Dataset.of(_inputs(data.X[rows], predicted[rows]), roots, weights, 0, encoder)
+        together = len(rows) / effective_rows(roots / (roots.max() or 1), structure.groups)
         column = rules.column(dataset, -(-len(np.unique(dataset.first)) // 3), level_cost=1)
-        sampling = Sampling(SUBSAMPLE, len(rows) // 2)
-        recipe = Recipe((column,), min_leaf=_MIN_LEAF, sampling=sampling, search_rows=256)
+        sampling = Sampling(SUBSAMPLE, len(rows) // 2).by_groups(structure.bags)
+        recipe = Recipe((column,), min_leaf=round(_MIN_LEAF * together), search_rows=256)
         seeds = random.integers(2**63, size=_TREES).astype(np.uint64)
         with listening():
-            trees = replace(grow(dataset, recipe, seeds, None, n_jobs), smoothing=_SMOOTHING)
-        roots = next(OutOfBag(dataset, trees, seeds, sampling, n_jobs).predictions([_SMOOTHING]))
-        sizes = np.nan_to_num(roots[:, 0], nan=dataset.y.mean()) ** 2
+            trees = grow(dataset, replace(recipe, sampling=sampling), seeds, None, n_jobs)
+        trees = replace(trees, smoothing=_SMOOTHING * together)
+        expected = OutOfBag(dataset, trees, seeds, sampling, n_jobs).answers()
+        sizes = np.nan_to_num(expected[:, 0], nan=roots.mean()) ** 2
         least = float(_LEAST_SIZE * sizes.mean()) or 1.0
-        count = min(len(rows), _MOST_SCORES)
-        ranks = (np.arange(count) + 1 - 1e-9) / count
-        scores = np.quantile(
-            errors / (sizes + least), ranks, weights=weights, method="inverted_cdf"
-        )
-        return cls(trees, least, scores, len(rows), bool(y.min() < 0))
+        own, ranks = errors / (sizes + least), _ranks(min(len(rows), _MOST_SCORES))
+        scores = np.quantile(own, ranks, weights=weights, method="inverted_cdf")
+        outer = 1.0 * (np.abs(own) >= np.quantile(np.abs(own), 0.9))
+        worth = round(effective_rows(outer, structure.groups))
+        return cls(trees, least, scores, worth, *bounds, two_sided=True)
 
     def around(self, X: Floats, predicted: Floats, coverage: float, n_jobs: int | None) -> Floats:
         """Rows × (low, high)."""
-        # A new error is as likely to fall in any of the n + 1 gaps among n errors.
-        rank = coverage * (self.rows + 1) / self.rows
-        if rank > 1:
+        # A new error is as likely to fall in any of the n + 1 spaces among n errors.
+        most = (self.rows - self.two_sided) / (self.rows + 1)
+        if coverage > most:
             warnings.warn(
-                f"The intervals were calibrated on {counted(self.rows, 'row')}, too few for a "
-                f"coverage of {coverage:g}. Expect about {self.rows / (self.rows + 1):.4g}.",
+                f"The intervals were calibrated on {counted(self.rows, 'independent row')}, too "
+                f"few for a coverage of {coverage:g}. Expect about {most:.4g}.",
                 stacklevel=3,
             )
-        score = self.scores[int(np.ceil(min(rank, 1) * len(self.scores) * (1 - 1e-12))) - 1]
-        sizes = self.trees.predict(_inputs(X, predicted), n_jobs)[:, 0] ** 2
-        half = score * (sizes + self.least)
-        low = np.maximum(predicted - half, -np.inf if self.signed else np.minimum(predicted, 0))
-        return np.column_stack([low, predicted + half])
+        if self.two_sided:
+            tail = ((1 - coverage) / 2 * (self.rows + 1) - 0.5) / self.rows
+            below, above = np.interp([tail, 1 - tail], _ranks(len(self.scores)), self.scores)
+        else:
+            rank = min(coverage / most, 1) * len(self.scores) * (1 - 1e-12)
+            below = -(above := self.scores[int(np.ceil(rank)) - 1])
+        sizes = self.trees.predict(_inputs(X, predicted), n_jobs)[:, 0] ** 2 + self.least
+        low = np.minimum(np.maximum(predicted + below * sizes, self.low), predicted)
+        high = np.maximum(np.minimum(predicted + above * sizes, self.high), predicted)
+        return np.column_stack([low, high])
 
 
-class IntervalRegressor(TableRegressor):
-    """A regressor whose `_fit` ends by calling `_calibrate`."""
+@form.register
+def _form(intervals: Intervals, file: Fields, width: int) -> None:
+    trees = file.field("trees", lambda stored: read_trees(stored, width + 1, 0), dump_trees)
+    scores, least = file.array("scores", None), file.field("least", float)
+    rising = len(scores) and (np.diff(scores) >= 0).all()
+    possible = rising and 0 < least < np.inf and file.field("rows", int) > 0 and not trees.n_summed
+    if file.field("two_sided", bool, optional=True):
+        possible &= file.number("low") <= file.number("high")
+    else:  # version 2 said only whether any target was negative
+        file.field("low", lambda signed: -np.inf if signed else 0.0, bool, key="signed")
+        possible &= scores[0] >= 0
+    require(possible, "its intervals are impossible")
 
-    _intervals: Intervals | None = None
 
-    def predict_interval(self, X: Any, coverage: float = 0.9) -> Floats:
-        """A range for each row's target: an array of rows × (low, high).
-
-        Of new rows like the training rows, a share of about `coverage` falls inside its range.
-        Ranges are wider where the model errs more, and always hold the prediction.
-        """
-        if check_number("coverage (--interval)", coverage, 0, 1) in (0, 1):
-            raise InputError(f"coverage (--interval) must lie between 0 and 1, not {coverage!r}.")
-        columns = self._columns(X)
-        if self._intervals is None:
-            raise InputError(
-                "This model has no intervals: it had no held-out rows to calibrate them on, or is "
-                "a member of auto. Fit it to more rows, and let a forest's trees leave some out."
-            )
-        encoded, n_jobs = self._input_encoder().apply(columns), getattr(self, "n_jobs", None)
-        return self._intervals.around(encoded, self.predict(columns), coverage, n_jobs)
-
-    def _calibrate(
-        self, X: Floats, predicted: Floats, y: Floats, weights: Floats, random_state: Seed
-    ) -> None:
-        """`X` is as `_input_encoder` gives it, and `predicted` is out of sample, or else NaN."""
-        random, n_jobs = generator(random_state, "intervals"), getattr(self, "n_jobs", None)
-        self._intervals = None
-        if intervals_wanted():
-            self._intervals = Intervals.learn(
-                X, predicted, y, weights, self._encoder, random, n_jobs
-            )
+def _ranks(count: int) -> Floats:
+    return (np.arange(count) + 0.5) / count
 
 
 def _inputs(X: Floats, predicted: Floats) -> Floats:
     inputs = np.column_stack([X, predicted])
-    inputs[np.isnan(inputs)] = _GAP
+    inputs[np.isnan(inputs)] = _MISSING
     return inputs

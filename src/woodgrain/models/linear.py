@@ -1,27 +1,36 @@
 """The baseline for a numeric target: one weighted sum of the columns."""
 
+from typing import NamedTuple
+
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Floats
 from woodgrain._base.errors import check_limit, check_number
+from woodgrain._base.stored import Fields, form, require
 from woodgrain.data.estimator import Training
-from woodgrain.models.intervals import IntervalRegressor
+from woodgrain.data.graph import LARGEST_LOG, Exp, Linear, Node
+from woodgrain.evaluation.objectives import Objective
 from woodgrain.models.parameters import parameters
+from woodgrain.models.regressor import Regressor
 from woodgrain.tree.wording import Wording
 
 _ALPHAS = np.geomspace(1e-8, 10, 19)  # times the mean variance of a column, for each row
+_MOST_STEPS, _LEAST_FALL = 50, 1e-5  # of iteratively reweighted least squares, and of its loss
 FAR = 1e100  # a new row may be any distance from the scaled training rows
 
 
 @parameters
-class LinearRegressor(IntervalRegressor):
-    """Ridge regression (``linear``), with intervals from its leave-one-out errors.
+class LinearRegressor(Regressor):
+    """Ridge regression (``linear``), with intervals from its held-out errors.
 
     Parameters
     ----------
     alpha : float or "auto", default="auto"
         The penalty on the squared weights. "auto" takes that with the least leave-one-out error.
+    scoring : str or None, default=None
+        The score to aim at. A deviance makes it a generalised linear model with a log link, and
+        "mae" or "pinball:Q" a quantile regression.
     scale : {"standard", "range", "none"}, default="standard"
         The units in which the weights are penalised.
 
@@ -33,37 +42,112 @@ class LinearRegressor(IntervalRegressor):
     """
 
     alpha: float | str = "auto"
+    scoring: str | None = None
     scale: str = "standard"
 
     def to_text(self, *, digits: int | None = None) -> str:
         """The prediction, in the columns' own names and units."""
         check_is_fitted(self)
         words = Wording(self._encoder, self._encoder.terms, check_limit("digits", digits))
-        return words.linear(self.coef_, self.intercept_)
+        text, output = words.linear(self.coef_, self.intercept_ + self._output.shift), self._output
+        if output.log1p or self._objective.link == "log":
+            text = f"exp({text})" + " - 1" * output.log1p
+        if output.exposure is None:
+            return text
+        return f"{self._encoder.names[output.exposure]} * ({text})"
 
-    def _fit(self, data: Training) -> None:
+    def _fit(self, data: Training) -> Floats | None:
         unit = np.abs(data.y).max() or 1.0  # so that no square overflows
-        roots = np.sqrt(data.weights)
-        centre = np.average(data.X, axis=0, weights=data.weights)
-        mean = np.average(data.y / unit, weights=data.weights)
-        y = (data.y / unit - mean) * roots
-        left, sizes, right = np.linalg.svd((data.X - centre) * roots[:, None], full_matrices=False)
-        kept = sizes > 1e-12 * sizes[0]
-        left, sizes, right = left[:, kept], sizes[kept], right[kept]
-        if self.alpha == "auto":
-            alphas = _ALPHAS * (sizes @ sizes / data.X.shape[1])
+        y, objective = data.y / unit, self._objective
+        alpha = (
+            None if self.alpha == "auto" else check_number('alpha, unless "auto",', self.alpha, 0)
+        )
+        logged, plain = objective.link == "log", type(objective) is Objective
+        start = (y + (np.average(y, weights=data.weights) or 1e-9)) / 2
+        if logged:
+            fit = _ridge(data.X, *_working(objective, y, data.weights, start), alpha)
         else:
-            alphas = np.array([check_number('alpha, unless "auto",', self.alpha, 0)])
-
-        along, shrunk = y @ left, sizes[:, None] ** 2 / (sizes[:, None] ** 2 + alphas)
-        leverage = left**2 @ shrunk + (data.weights / data.weights.sum())[:, None]
-        left_out = (y[:, None] - left @ (shrunk * along[:, None])) / np.maximum(1 - leverage, 1e-12)
-        best = int((left_out**2).sum(axis=0).argmin())
-        self.alpha_ = float(alphas[best])
-        self.coef_ = unit * (shrunk[:, best] * along / sizes) @ right
-        self.intercept_ = float(unit * mean - centre @ self.coef_)
-        self._calibrate(data.X, data.y - unit * left_out[:, best] / roots, data.y, data.weights, 0)
+            fit = _ridge(data.X, y, data.weights, alpha)
+        coef, intercept = fit[:2] if plain else _reweighted(objective, data.X, y, data.weights, fit)
+        self.alpha_ = fit.alpha
+        self.coef_ = coef if logged else unit * coef
+        self.intercept_ = float(intercept + np.log(unit) if logged else unit * intercept)
+        return unit * fit.left_out if plain and data.structure.independent else None
 
     def _predict(self, X: Floats) -> Floats:
         # Not a matrix product, whose rounding would depend on the other rows.
-        return (np.clip(X, -FAR, FAR) * self.coef_).sum(axis=1) + self.intercept_
+        scores = (np.clip(X, -FAR, FAR) * self.coef_).sum(axis=1) + self.intercept_
+        return np.exp(np.minimum(scores, LARGEST_LOG)) if self._objective.link == "log" else scores
+
+    def _graph(self) -> Node:
+        node = Linear(self._encoder, self.coef_[:, None], np.array([self.intercept_]))
+        return Exp(node) if self._objective.link == "log" else node
+
+
+@form.register
+def _form(model: LinearRegressor, file: Fields) -> None:
+    require(not model._encoder.keeps_gaps, "it does not fill missing values")
+    file.array("coef_", model._encoder.width)
+    require(np.isfinite(file.field("intercept_", float)), "its intercept is not finite")
+    file.field("alpha_", float)
+
+
+class _Ridge(NamedTuple):
+    coef: Floats
+    intercept: float
+    alpha: float
+    left_out: Floats  # each row's prediction by the fit to the others
+
+
+def _ridge(X: Floats, y: Floats, weights: Floats, alpha: float | None) -> _Ridge:
+    roots = np.sqrt(weights)
+    centre, mean = np.average(X, axis=0, weights=weights), np.average(y, weights=weights)
+    z = (y - mean) * roots
+    left, sizes, right = np.linalg.svd((X - centre) * roots[:, None], full_matrices=False)
+    kept = sizes > 1e-12 * sizes[0]
+    left, sizes, right = left[:, kept], sizes[kept], right[kept]
+    alphas = _ALPHAS * (sizes @ sizes / X.shape[1]) if alpha is None else np.array([alpha])
+    along, shrunk = z @ left, sizes[:, None] ** 2 / (sizes[:, None] ** 2 + alphas)
+    leverage = left**2 @ shrunk + (weights / weights.sum())[:, None]
+    misses = (z[:, None] - left @ (shrunk * along[:, None])) / np.maximum(1 - leverage, 1e-12)
+    best = int((misses**2).sum(axis=0).argmin())
+    coef = (shrunk[:, best] * along / sizes) @ right
+    return _Ridge(coef, mean - centre @ coef, float(alphas[best]), y - misses[:, best] / roots)
+
+
+def _working(
+    objective: Objective, y: Floats, weights: Floats, predicted: Floats
+) -> tuple[Floats, Floats]:
+    """The working response and weights, on the scale of the link."""
+    weights = weights * objective.working_weights(y, predicted)
+    if objective.link != "log":
+        return y, weights
+    return np.log(predicted) + y / predicted - 1, weights * (predicted / predicted.mean()) ** 2
+
+
+def _reweighted(
+    objective: Objective, X: Floats, y: Floats, weights: Floats, start: _Ridge
+) -> tuple[Floats, float]:
+    """Iteratively reweighted least squares. A step that raises the loss is halved."""
+    centre = np.average(X, axis=0, weights=weights)
+    X, penalty = np.column_stack([X - centre, np.ones(len(y))]), np.full(len(centre), start.alpha)
+    penalties = np.diag(np.append(penalty, 0))
+
+    def tried(point: Floats) -> tuple[float, Floats, Floats]:
+        predicted = X @ point
+        predicted = np.exp(predicted.clip(-30, 10)) if objective.link == "log" else predicted
+        return float(weights @ objective.losses(y, predicted)), point, predicted
+
+    loss, point, predicted = tried(np.append(start.coef, start.intercept + centre @ start.coef))
+    for _ in range(_MOST_STEPS):
+        z, own = _working(objective, y, weights, predicted)
+        rooted = X * np.sqrt(own)[:, None]
+        step = np.linalg.lstsq(rooted.T @ rooted + penalties, (own * z) @ X)[0] - point
+        halves = (tried(point + step / 2**k) for k in range(8))
+        last, (loss, point, predicted) = (
+            loss,
+            next((h for h in halves if h[0] < loss), tried(point)),
+        )
+        if loss >= last * (1 - _LEAST_FALL):
+            break
+    return point[:-1], point[-1] - centre @ point[:-1]

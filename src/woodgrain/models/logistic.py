@@ -9,9 +9,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Floats
 from woodgrain._base.errors import check_limit
+from woodgrain._base.stored import (
+    Fields,
+    form,
+)
 from woodgrain.data.estimator import Training
+from woodgrain.data.graph import NEVER, Linear, Node, Softmax
 from woodgrain.models.parameters import parameters
-from woodgrain.models.wrapped import Wrapped
+from woodgrain.models.wrapped import Wrapped, n_scores, wrapped_form
 from woodgrain.tree.wording import Wording
 
 
@@ -44,6 +49,16 @@ class LogisticClassifier(Wrapped):
             return softmax(scores, axis=1)
         return np.hstack([1 - (second := expit(scores)), second])
 
+    def _graph(self) -> Node:
+        inner, (centre, size) = self.estimator_, self._centring
+        weights = np.zeros((len(centre), self.n_classes_))
+        intercept = np.full(self.n_classes_, NEVER)
+        intercept[inner.classes_] = 0
+        if hasattr(inner, "coef_"):  # of two classes, only the second has a score
+            scored = inner.classes_[-len(inner.coef_) :]
+            weights[:, scored], intercept[scored] = inner.coef_.T / size, inner.intercept_
+        return Softmax(Linear(self._encoder, weights, intercept, centre))
+
     def to_text(self, *, digits: int | None = None) -> str:
         """Each class's score, in the columns' own names and units. The highest wins."""
         check_is_fitted(self)
@@ -57,3 +72,11 @@ class LogisticClassifier(Wrapped):
         scores = ["0"] * (len(inner.classes_) - len(scores)) + scores
         labels = self.classes_[inner.classes_].tolist()
         return "\n".join(f"{c!r}: {score}" for c, score in zip(labels, scores, strict=True))
+
+
+@form.register
+def _logistic(model: LogisticClassifier, file: Fields) -> None:
+    if inner := wrapped_form(model, file, LogisticRegression()):
+        outputs = n_scores(inner.owner)
+        inner.array("coef_", outputs, model._encoder.width, key="weights")
+        inner.array("intercept_", outputs, key="intercepts")

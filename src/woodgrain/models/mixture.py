@@ -1,11 +1,20 @@
 """The mixture of several models' answers that fits held-out rows best."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy  # which imports `optimize` only when it is used, and predicting does not use it
 
 from woodgrain._base.arrays import Array, Floats, Ints
+from woodgrain._base.stored import (
+    Fields,
+    check_scores,
+    check_weights,
+    form,
+    require,
+)
+from woodgrain.evaluation.objectives import Objective
 
 # Penalties, against the negative log-likelihood of all the rows, so that they fade as rows grow.
 # They draw the coefficients towards each other, their sum towards 1, and the biases towards 0.
@@ -14,6 +23,7 @@ _FEW_ROWS = 1000  # with fewer, a bias is mostly luck, and its penalty grows
 _UNEVEN_FOR_NUMBERS = 4.0
 _LEAST_SHARE = 0.03  # a member with less is not worth its time in prediction
 _VOTED_FLOOR = 0.01  # for a member that answers exactly 0, as a forest's vote may
+_REWEIGHTINGS = 12
 _MOST_CELLS = 1_000_000  # of rows × classes, to learn from
 
 
@@ -31,7 +41,14 @@ class Mixture:
     floors: Floats  # one for each member, and 0 for numbers
 
     @classmethod
-    def learn(cls, held: Floats, y: Array, weights: Floats, intercept: bool = True) -> "Mixture":
+    def learn(
+        cls,
+        held: Floats,
+        y: Array,
+        weights: Floats,
+        intercept: bool = True,
+        objective: Objective | None = None,
+    ) -> "Mixture":
         """From held-out answers: members × rows × classes, or members × rows for numbers.
 
         Answers for later rows call for no `intercept`. It would learn how far the target has
@@ -41,7 +58,7 @@ class Mixture:
         if held[0].size > _MOST_CELLS:  # the first row of each class stays among them
             firsts = np.unique(y, return_index=True)[1] if held.ndim == 3 else rows[:1]
             rows = np.union1d(rows[:: -(-held[0].size // _MOST_CELLS)], firsts)
-        learn = _of_classes if held.ndim == 3 else _of_numbers
+        learn = _of_classes if held.ndim == 3 else partial(_of_numbers, objective or Objective())
         held, y, weights = held[:, rows], y[rows], weights[rows] / weights[rows].mean()
         kept = np.arange(len(held))
         while True:
@@ -59,6 +76,11 @@ class Mixture:
 
     def take(self, members: Ints) -> "Mixture":
         return Mixture(self.coefficients[members], self.bias, self.floors[members])
+
+    def with_trace_of(self, member: int) -> "Mixture":
+        coefficients, floors = self.coefficients.copy(), self.floors.copy()
+        coefficients[member], floors[member] = 1e-12, floors.max()
+        return Mixture(coefficients, self.bias, floors)
 
     def apply(self, answers: Floats) -> Floats:
         """The mixed answers, from each member's."""
@@ -111,7 +133,24 @@ def _of_classes(held: Floats, y: Ints, weights: Floats, intercept: bool) -> Mixt
     return Mixture(best[:members], bias, floors)
 
 
-def _of_numbers(held: Floats, y: Floats, weights: Floats, intercept: bool) -> Mixture:
+def _of_numbers(
+    objective: Objective, held: Floats, y: Floats, weights: Floats, intercept: bool
+) -> Mixture:
+    """The least loss, by iteratively reweighted least squares."""
+    if type(objective) is Objective:
+        return _least_squares(held, y, weights, intercept)
+    intercept &= objective.link != "log"  # which could make a prediction negative
+    predicted = held.mean(axis=0)
+    if objective.quantile is not None:  # every member is shifted before they are judged
+        predicted += objective.constant(y - predicted, weights)
+    for _ in range(_REWEIGHTINGS):
+        own = weights * objective.working_weights(y, predicted, 0.05)
+        found = _least_squares(held, y, own / own.mean(), intercept)
+        predicted = np.maximum(found.apply(held), objective.floor(y))
+    return found
+
+
+def _least_squares(held: Floats, y: Floats, weights: Floats, intercept: bool) -> Mixture:
     """Penalised non-negative least squares, about the means. With no intercept, they sum to 1."""
     members = len(held)
     means, mean = np.average(held, axis=1, weights=weights), np.average(y, weights=weights)
@@ -130,3 +169,11 @@ def _of_numbers(held: Floats, y: Floats, weights: Floats, intercept: bool) -> Mi
     if not intercept:
         return Mixture(coefficients / coefficients.sum(), np.zeros(1), np.zeros(members))
     return Mixture(coefficients, np.array([mean - coefficients @ means]), np.zeros(members))
+
+
+@form.register
+def _form(mixture: Mixture, file: Fields, members: int, outputs: int) -> None:
+    check_weights(file.array("coefficients", members))
+    check_scores(file.array("bias", outputs, finite=False))
+    floors = file.array("floors", members)
+    require(outputs == 1 or (floors > 0).all(), "its mixture is impossible")

@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from woodgrain._base.arrays import Array
+from woodgrain._base.arrays import Array, Floats
 from woodgrain._base.seeds import Seed
 from woodgrain.data.estimator import Training
+from woodgrain.models.classifier import Classifier
 from woodgrain.models.oblique_base import ObliqueForest
 from woodgrain.tree.base import TreeClassifier
 
 
-class ObliqueForestClassifier(ObliqueForest, TreeClassifier):
+class ObliqueForestClassifier(ObliqueForest, TreeClassifier, Classifier):
     """A random forest that also cuts along discriminant directions (``oblique-forest``).
 
-    It stands in for `RandomForestClassifier`, and takes text, categories and gaps as they are.
+    It stands in for `RandomForestClassifier`, and takes categories and missing values as they are.
 
     Parameters
     ----------
@@ -42,6 +43,8 @@ class ObliqueForestClassifier(ObliqueForest, TreeClassifier):
         sample; False, all rows.
     max_samples : int, float or None, default=None
         The size of each tree's sample, in place of those.
+    scoring : str or None, default=None
+        For "balanced_error", "f1" and "kappa", `predict` follows a rule learnt out of bag.
     oob_score : bool or callable, default=False
         Set `oob_decision_function_` and `oob_score_`: the accuracy, or `oob_score(y, predicted)`.
     oob_importance : bool, default=False
@@ -87,6 +90,7 @@ class ObliqueForestClassifier(ObliqueForest, TreeClassifier):
         oob_importance: bool = False,
         class_weight: dict[Any, float] | str | None = None,
         warm_start: bool = False,
+        scoring: str | None = None,
         scale: str = "range",
         n_jobs: int | None = None,
         random_state: Seed = None,
@@ -109,15 +113,15 @@ class ObliqueForestClassifier(ObliqueForest, TreeClassifier):
         self.oob_importance = oob_importance
         self.class_weight = class_weight
         self.warm_start = warm_start
+        self.scoring = scoring
         self.scale = scale
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _use_out_of_bag(self, data: Training, proba: Any) -> None:
+    def _note_held_out(self, data: Training, proba: Floats) -> None:
         if not self.oob_score:
             return
-        self.oob_decision_function_ = np.full((data.given, data.classes), np.nan)
-        self.oob_decision_function_[data.rows] = proba
+        self.oob_decision_function_ = data.by_input_row(proba)
         voted = ~np.isnan(proba[:, 0])
         truth, predicted = self.classes_[data.y[voted]], self.classes_[proba[voted].argmax(axis=1)]
         if callable(self.oob_score):

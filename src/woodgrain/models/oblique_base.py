@@ -4,15 +4,17 @@ import copy
 import warnings
 import zlib
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from woodgrain._base.arrays import Array
+from woodgrain._base.arrays import Array, Floats
 from woodgrain._base.errors import InputError, check_choice, check_count, check_number
 from woodgrain._base.seeds import Seed
 from woodgrain._kernels.trees.structures import ALL_ROWS
 from woodgrain.data.estimator import Training
+from woodgrain.evaluation.objectives import Objective
+from woodgrain.evaluation.testing import cross_validated
 from woodgrain.models.oblique_recipe import oblique_recipe
 from woodgrain.models.out_of_bag import OutOfBag
 from woodgrain.tree.base import TreeModel
@@ -36,14 +38,10 @@ class ObliqueForest(TreeModel):
     warm_start: bool
     n_jobs: int | None
     random_state: Seed
+    _light: ClassVar = {"n_estimators": 16}
 
     # The data and sampling of the last fit, and the seeds of the trees grown on it: the last ones.
     _bagged: tuple[object, Array] | None = None
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from an array or frame of numbers, text and gaps. Rows of weight 0 are absent."""
-        self._fit(self._training(X, y, sample_weight, relearn=not self._is_warm()))
-        return self
 
     @property
     def smoothing_(self) -> float:
@@ -65,26 +63,48 @@ class ObliqueForest(TreeModel):
         for name in ("_bagged", *_OUT_OF_BAG_RESULTS):
             self.__dict__.pop(name, None)
 
-    def _fit(self, data: Training) -> None:
+    def _fit(self, data: Training) -> Floats | None:
         if isinstance(self.smoothing, str):
             check_choice("smoothing (a number, or)", self.smoothing, ("auto",))
         smoothing = (
             0 if self.smoothing == "auto" else check_number("smoothing", self.smoothing, 0, 1e18)
         )
-        oob = self._grow(data)
-        predicted = None
-        if self.smoothing == "auto" and oob.sampling.kind != ALL_ROWS:
-            smoothing, predicted = oob.best_smoothing()
+        oob, objective = self._grow(data), getattr(self, "_objective", Objective())
+        bagged, predicted = oob.sampling.kind != ALL_ROWS, None
+        if objective.quantile is not None:
+            oob = oob.with_quantiles(objective)
+            earlier = len(self._trees) - len(oob.trees)
+            self._trees = Trees.joined(
+                [self._trees[:earlier], oob.trees] if earlier else [oob.trees]
+            )
+        elif self.smoothing == "auto" and bagged:
+            smoothing, predicted = oob.best_smoothing(objective)
         self._trees = replace(self._trees, smoothing=smoothing)
-        if oob.sampling.kind != ALL_ROWS:
-            oob = replace(oob, trees=replace(oob.trees, smoothing=smoothing))
-            if predicted is None and (self.oob_score or not data.classes):
-                predicted = next(oob.predictions([smoothing]))
-            self._use_out_of_bag(data, predicted)
+        oob = replace(oob, trees=replace(oob.trees, smoothing=smoothing))
         if self.oob_importance:
             self.oob_importances_ = oob.importances(self._encoder.starts)
+        if not (data.tested or self.oob_score):
+            return None
+        if not bagged:  # worth cross-validating only if its scores were asked for
+            return (
+                data.unanswered()
+                if data.seed is None
+                else cross_validated(self, data, **self._fold())
+            )
+        if data.structure.time is not None and not data.nested:
+            held = cross_validated(self, data, **self._fold())
+        else:
+            held = oob.answers() if predicted is None else predicted
+            held = held if data.classes else held[:, 0]
+        if data.classes:
+            self._note_held_out(data, held)
+        return held
 
-    def _use_out_of_bag(self, data: Training, predicted: Any) -> None:
+    def _fold(self) -> dict[str, Any]:
+        """The parameters that a copy needs for one fold of this forest's test."""
+        return {"oob_score": False, "oob_importance": False, "scoring": getattr(self, "_aim", None)}
+
+    def _note_held_out(self, data: Training, predicted: Floats) -> None:
         raise NotImplementedError
 
     def _grow(self, data: Training) -> OutOfBag:
@@ -92,6 +112,7 @@ class ObliqueForest(TreeModel):
         # Smoothing and the cost of a category's values are counted in rows, so weights average 1.
         dataset = self._dataset(data._replace(weights=data.weights / data.weights.mean()))
         recipe = oblique_recipe(self, dataset)
+        recipe = replace(recipe, sampling=recipe.sampling.by_groups(data.structure.bags))
         if (self.oob_score or self.oob_importance) and recipe.sampling.kind == ALL_ROWS:
             raise InputError(
                 f"Out-of-bag results need trees that leave rows out, but each gets all (n_samples "
@@ -101,13 +122,18 @@ class ObliqueForest(TreeModel):
         had, wanted = sum(map(len, earlier)), check_count("n_estimators", self.n_estimators)
         if wanted < had:
             raise InputError(f"A warm start cannot go from {had} trees down to {wanted}.")
-        key = (zlib.crc32(data.y.data, zlib.crc32(data.X.data)), recipe.sampling)
+        kind, size, groups = recipe.sampling
+        key = (
+            [zlib.crc32(np.ascontiguousarray(a).data) for a in (data.X, data.y, groups)],
+            kind,
+            size,
+        )
         seeds = tree_seeds(self.random_state, wanted)[had:]
         known = self._bagged[1] if had and self._bagged and self._bagged[0] == key else seeds[:0]
         if wanted == had:
             if not len(known):
                 raise InputError("A warm start on other data needs a larger n_estimators.")
-            warnings.warn("A warm start adds no trees unless n_estimators grows.", stacklevel=4)
+            warnings.warn("A warm start adds no trees unless n_estimators grows.", stacklevel=5)
         else:
             self._trees = Trees.joined([*earlier, grow(dataset, recipe, seeds, None, self.n_jobs)])
         self._forget_out_of_bag()

@@ -1,23 +1,22 @@
 """The oblique forest for a numeric target."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
-from woodgrain._base.arrays import Array
+from woodgrain._base.arrays import Array, Floats
 from woodgrain._base.seeds import Seed
 from woodgrain.data.estimator import Training
-from woodgrain.models.intervals import IntervalRegressor
 from woodgrain.models.oblique_base import ObliqueForest
+from woodgrain.models.regressor import Regressor
 from woodgrain.tree.base import TreeRegressor
 
 
-class ObliqueForestRegressor(ObliqueForest, TreeRegressor, IntervalRegressor):
+class ObliqueForestRegressor(ObliqueForest, TreeRegressor, Regressor):
     """A random forest that also cuts along each node's own ridge regression (``oblique-forest``).
 
-    It stands in for `RandomForestRegressor`, and takes text, categories, dates and gaps as they
-    are. `predict_interval` is calibrated on its out-of-bag errors.
+    It stands in for `RandomForestRegressor`, and takes categories, dates and missing values as
+    they are. `predict_interval` is calibrated on its out-of-bag errors.
 
     Parameters
     ----------
@@ -40,6 +39,8 @@ class ObliqueForestRegressor(ObliqueForest, TreeRegressor, IntervalRegressor):
         As in scikit-learn.
     bootstrap, max_samples, warm_start, scale, n_jobs, random_state
         As for `ObliqueForestClassifier`. If every tree gets all the rows, there are no intervals.
+    scoring : str or None, default=None
+        The score to aim at. For "mae", "mape" and "pinball:Q", leaves answer with a quantile.
     oob_score : bool or callable, default=False
         Set `oob_prediction_` and `oob_score_`: the R², or `oob_score(y, predicted)`.
     oob_importance : bool, default=False
@@ -74,6 +75,7 @@ class ObliqueForestRegressor(ObliqueForest, TreeRegressor, IntervalRegressor):
         oob_score: bool | Callable[[Array, Array], float] = False,
         oob_importance: bool = False,
         warm_start: bool = False,
+        scoring: str | None = None,
         scale: str = "range",
         n_jobs: int | None = None,
         random_state: Seed = None,
@@ -94,17 +96,17 @@ class ObliqueForestRegressor(ObliqueForest, TreeRegressor, IntervalRegressor):
         self.oob_score = oob_score
         self.oob_importance = oob_importance
         self.warm_start = warm_start
+        self.scoring = scoring
         self.scale = scale
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _use_out_of_bag(self, data: Training, predicted: Any) -> None:
-        predicted, voted = predicted[:, 0], ~np.isnan(predicted[:, 0])
-        self._calibrate(data.X, predicted, data.y, data.weights, self.random_state)
+    def _note_held_out(self, data: Training, predicted: Floats) -> None:
         if self.oob_score:
-            self.oob_prediction_ = np.full(data.given, np.nan)
-            self.oob_prediction_[data.rows] = predicted
+            self.oob_prediction_, voted = data.by_input_row(predicted), ~np.isnan(predicted)
             from sklearn.metrics import r2_score  # slow to import, and no use to a loaded model
 
             score = self.oob_score if callable(self.oob_score) else r2_score
-            self.oob_score_ = score(data.y[voted], predicted[voted]) if voted.sum() > 1 else np.nan
+            self.oob_score_ = (
+                score(data.target.y[voted], predicted[voted]) if voted.sum() > 1 else np.nan
+            )

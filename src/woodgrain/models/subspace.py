@@ -1,6 +1,7 @@
 """Ho's random subspace forest."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -9,9 +10,15 @@ import numpy as np
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.errors import InputError, check_count, check_number
 from woodgrain._base.seeds import Seed
+from woodgrain._base.stored import (
+    Fields,
+    form,
+    require,
+)
 from woodgrain.data.estimator import Training
-from woodgrain.models.augment import augmented, choose_features, feature_terms
-from woodgrain.models.ho_forest import HoForest
+from woodgrain.data.graph import Node, TreeSum
+from woodgrain.models.augment import OPERATIONS, augmented, choose_features, feature_terms
+from woodgrain.models.ho_forest import HoForest, ho_forest_form
 from woodgrain.tree.growing import Sampling
 
 
@@ -75,6 +82,11 @@ class SubspaceForestClassifier(HoForest):
     def _sees_one_column(self, width: int) -> bool:
         return not self.augment and self._size(width) == 1
 
+    def _graph(self) -> Node:
+        node = super()._graph()
+        assert isinstance(node, TreeSum)
+        return replace(node, augmented=self._features)
+
     def _extended(self, X: Floats) -> Floats:
         return augmented(X, self._features, self._encoder if self._grows_trees() else None)
 
@@ -85,3 +97,11 @@ class SubspaceForestClassifier(HoForest):
         width, pairs = self._encoder.width, self._features[:, 1:].ravel()
         halves = np.bincount(pairs, np.repeat(amounts[width:] / 2, 2), width)
         return super()._by_source(amounts[:width] + halves)
+
+
+@form.register
+def _form(model: SubspaceForestClassifier, file: Fields) -> None:
+    width, features = model._encoder.width, file.array("_features", None, 3, dtype=np.int64)
+    inside = (features >= 0) & (features < (len(OPERATIONS), width, width))
+    require(inside.all(), "a feature names a column that the model lacks")
+    ho_forest_form(model, file, len(features))

@@ -1,13 +1,21 @@
 """The base of the models that give an encoded table to one of scikit-learn's estimators."""
 
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.dummy import DummyClassifier
 
-from woodgrain._base.arrays import Floats
+from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.errors import InputError
+from woodgrain._base.stored import (
+    Fields,
+    dump_part,
+    positions,
+    read_part,
+    require,
+)
 from woodgrain._base.threads import spans
 from woodgrain._base.warning_filters import ignoring
 from woodgrain.data.estimator import TableClassifier, Training
@@ -58,3 +66,27 @@ class Wrapped(TableClassifier):
 
     def _shares(self, X: Floats) -> Floats:
         return self.estimator_.predict_proba(X)
+
+
+def wrapped_form(model: Wrapped, file: Fields, blank: Any) -> Fields | None:
+    """The fields of scikit-learn's estimator, unless it saw one class and so has none."""
+    require(not model._encoder.keeps_gaps, "it does not fill missing values")
+    width = model._encoder.width
+    if file.loading:
+        model._centring, model.estimator_ = read_part(Centring, file.stored, width), blank
+        blank.n_features_in_ = width
+    else:
+        file.stored.update(dump_part(model._centring, width))
+    inner = Fields(model.estimator_, file.stored, file.loading)
+    seen = inner.field("classes_", partial(positions, count=model.n_classes_), key="seen")
+    if len(seen) == 1:
+        model.estimator_ = constant(seen, width)
+    return inner if len(seen) > 1 else None
+
+
+def n_scores(estimator: Any) -> int:
+    return 1 if len(estimator.classes_) == 2 else len(estimator.classes_)
+
+
+def constant(classes: Ints, width: int) -> Any:
+    return DummyClassifier().fit(np.zeros((1, width)), classes)

@@ -127,6 +127,17 @@ class TableReader:
         blank_missing(values, self.missing, None)
         return Numbers(values, np.zeros(len(values), bool))
 
+    def amounts(self, name: str, cells: Cells, rows: Ints) -> Floats:
+        """A column that must hold numbers, such as weights. `rows` are their places in the file."""
+        values, words = self.numbers(name, cells)[:2]
+        if words.any():
+            text = str(cells[int(words.argmax())].as_py())[:60]
+            raise InputError(
+                f"Column {name!r} must hold numbers, but {self.unit} {rows[words.argmax()]:,} has "
+                f"{text!r}."
+            )
+        return values
+
     def dates(self, name: str, cells: Cells) -> Times:
         """Cells that are meant as dates. A number is one of seconds since 1970."""
         if not is_text(cells):

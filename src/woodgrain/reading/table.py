@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,7 @@ from woodgrain.reading.target import checked_target, last_column, named_target, 
 
 ColumnList = Column | Iterable[Column]
 
+_ROLE_FLAGS = ("--target", "--group", "--time", "--weight", "--exposure")
 _LESS_TEXT = "Leave out its columns of text (--drop), or read a part of it (--read-share)."
 
 
@@ -45,9 +47,16 @@ class Table:
     groups: pd.Series | None = None
     time: pd.Series | None = None
     task: str | None = None  # as it was asked for
-    weights: pd.Series | None = None  # of the rows, if the file gives any
+    weights: pd.Series | None = None  # of the rows, from a column or from an ARFF file
+    exposure: pd.Series | None = None
     _notation: Notation = field(default_factory=Notation, repr=False)
     _target_guessed: bool = field(default=False, repr=False)  # it is merely the last column
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """Its groups, time, weights, exposure and task, as `analyze` and `compare` take them."""
+        rows = {"groups": self.groups, "time": self.time, "exposure": self.exposure}
+        return rows | {"sample_weight": self.weights, "task": self.task}
 
 
 def read_table(
@@ -59,6 +68,8 @@ def read_table(
     use: ColumnList = (),
     group: Column | None = None,
     time: Column | None = None,
+    weight: Column | None = None,
+    exposure: Column | None = None,
     task: str | None = None,
     read_share: float = 1.0,
     format: str | None = None,
@@ -85,6 +96,7 @@ def read_table(
     use : columns to keep though they look like identifiers or free text.
     group : the column that ties related rows together. It goes to `groups`, not to `X`.
     time : the column that orders the rows in time. It goes to `time`, and to `X` only with `use`.
+    weight, exposure : columns of numbers that go to `weights` and `exposure`, not to `X`.
     task : "classification" or "regression". By default the target's values decide.
     read_share : the share of the rows to read, drawn at random, if all would not fit in memory.
     format, separator, decimal, encoding, header, skip_rows : each overrides a guess.
@@ -104,7 +116,10 @@ def read_table(
     )
     with naming(path), ExitStack() as cleanup:
         source = TableReader(open_table(path, reading, cleanup), reading)
-        asked = _Selection.of(source, target, group, time, drop, categorical, use)
+        asked = _Selection.of(
+            source, target, (group, time, weight, exposure), drop, categorical, use
+        )
+        task = task or ("regression" if exposure is not None else None)
         name = "standard input" if path == "-" else os.path.basename(path.rstrip(os.sep))
         return _table(source, asked, share, task, name)
 
@@ -116,6 +131,8 @@ class _Selection:
     target: str | None
     group: str | None
     time: str | None
+    weight: str | None
+    exposure: str | None
     categorical: set[str]
     use: set[str]
     names: list[str]  # the target and the columns of X
@@ -125,8 +142,7 @@ class _Selection:
         cls,
         source: TableReader,
         target: Column | None,
-        group: Column | None,
-        time: Column | None,
+        roles: tuple[Column | None, ...],
         drop: ColumnList,
         categorical: ColumnList,
         use: ColumnList,
@@ -137,22 +153,20 @@ class _Selection:
                 f"Found only {counted(len(names), 'column')}, and a label and at least one more "
                 "are needed. If there are more, name the --separator."
             )
-        label, ties, order = (
+        label, ties, order, weight, exposure = (
             None if column is None else find_column(column, names, flag)
-            for column, flag in ((target, "--target"), (group, "--group"), (time, "--time"))
+            for column, flag in zip((target, *roles), _ROLE_FLAGS, strict=True)
         )
         dropped = find_columns(drop, names, "--drop")
         coded = set(find_columns(categorical, names, "--categorical"))
         used = set(find_columns(use, names, "--use"))
-        if label is not None and label in (*dropped, ties, order):
-            raise InputError(
-                f"Column {label!r} is the --target, so --drop, --group or --time cannot be it."
-            )
+        if label is not None and label in (*dropped, ties, order, weight, exposure):
+            raise InputError(f"Column {label!r} is the --target, so no other flag can name it.")
         if isinstance(target, str) and target == label and target.isdecimal():
             source.notes.append(f"--target {target} is the column of that name, not a position.")
         if dropped:
             source.notes.append(f"Left out {listed(dropped, 8)}, as asked.")
-        out = {*dropped, ties, None if order in used else order}
+        out = {*dropped, ties, weight, exposure, None if order in used else order}
         wanted = {label or source.label, *coded, *used}
         for why in dict.fromkeys(source.unused.values()):
             ruled_out = [n for n, w in source.unused.items() if w == why and n not in wanted | out]
@@ -162,14 +176,14 @@ class _Selection:
         if len(names := [name for name in names if name not in out]) < 2:
             remedy = "Give fewer to --drop." if dropped else " ".join(source.notes)
             raise InputError(f"No column is left to learn from. {remedy}")
-        return cls(label, ties, order, coded, used, names)
+        return cls(label, ties, order, weight, exposure, coded, used, names)
 
 
 def _table(
     source: TableReader, asked: _Selection, share: float, task: str | None, name: str
 ) -> Table:
     notes, names = source.notes, list(asked.names)
-    beside = [n for n in (asked.group, asked.time) if n is not None]
+    beside = [n for n in (asked.group, asked.time, asked.weight, asked.exposure) if n is not None]
     rows, places, cells = _all_rows(
         source, [*dict.fromkeys(names + beside)], {asked.group, *asked.categorical}, share
     )
@@ -209,12 +223,25 @@ def _table(
     X = pd.DataFrame(columns, index, copy=len(columns) > 100)  # pandas is slow with many blocks
     X.attrs["left_out"] = [n for n in names if n not in columns and n not in source.unnamed]
     y.index = index
-    weights = None
-    if source.raw.weights:
+    weights, exposure = (
+        None if n is None else pd.Series(source.amounts(n, cells[n], rows), index, name=n)
+        for n in (asked.weight, asked.exposure)
+    )
+    if weights is None and source.raw.weights:
         given = pd.Series(source.raw.weights).reindex(rows, fill_value=1.0)
         weights = pd.Series(given.to_numpy(), index, name="weight")
     return Table(
-        X, y, tuple(notes), name, groups, time, task, weights, source.notation, known is None
+        X,
+        y,
+        tuple(notes),
+        name,
+        groups,
+        time,
+        task,
+        weights,
+        exposure,
+        source.notation,
+        known is None,
     )
 
 

@@ -1,174 +1,202 @@
-"""Fit a model to a table that was read from a file, and store what is expected of it."""
+"""`fit`: a model that is ready for use, with the scores to expect of it and checks of its data."""
 
 import math
-from collections.abc import Callable
+import warnings
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
 
-from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.errors import InputError, check_number
-from woodgrain._base.folds import FOLDS, draw_folds, time_blocks
-from woodgrain._base.progress import say
-from woodgrain._base.seeds import generator
+from woodgrain._base.seeds import Seed, one_seed
 from woodgrain._base.words import counted, percent
-from woodgrain.data.grouping import as_groups, as_time
+from woodgrain.data.decision import Decision
+from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, TableEstimator, TableRegressor
 from woodgrain.data.problem import Problem, as_problem
-from woodgrain.evaluation.estimators import Estimator
-from woodgrain.evaluation.evaluate import Evaluation, evaluation_of
+from woodgrain.data.row_arguments import RowArguments
+from woodgrain.diagnosis.findings import check_data
+from woodgrain.evaluation.decisions import for_cost_ratio
+from woodgrain.evaluation.evaluate import evaluation_of
 from woodgrain.evaluation.expected import Expected
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.loop import Prediction, cross_predict
-from woodgrain.evaluation.scores import choose_positive, choose_score
-from woodgrain.evaluation.splits import seeded
-from woodgrain.reading.table import Table
-from woodgrain.serving.decisions import cheapest_threshold
+from woodgrain.evaluation.scores import Score, choose_positive, score_for, task_of
+from woodgrain.evaluation.testing import answered, fit_and_test
+from woodgrain.registry import described
 
-_FEWEST_TO_SCORE = 10
-_MOST_FOR_ALL_FOLDS = 20_000  # rows; with more, one fold tests enough of them
+
+def fit(
+    X: Any,
+    y: Any,
+    method: Any = "auto",
+    scoring: str | None = None,
+    positive: Any = None,
+    task: str | None = None,
+    groups: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
+    exposure: Any = None,
+    threshold: float | None = None,
+    cost_ratio: float | None = None,
+    random_state: Seed = 0,
+    n_jobs: int | None = -1,
+) -> Any:
+    """Fit a model to a table, test it on held-out rows, and check the table for faults.
+
+    Returns an ordinary scikit-learn estimator. Its `evaluation_` is an `Evaluation` of its held-out
+    predictions, or None if there were too few rows. Its `findings_` lists the leaks, copies and
+    repeated entities that were found, and a serious one is also a warning. `save` keeps both.
+
+    Args:
+        X: an array or frame of numbers, text, dates and missing values.
+        y: a label or a number for each row.
+        method: a registered name, which may carry parameters ("cart:max_depth=3"), or one of
+            woodgrain's estimators, which is copied.
+        scoring: the score to fit for and to judge by.
+        positive: the class of interest, of two. By default the rarer.
+        task: "classification" or "regression". By default the score or the target decides.
+        groups: a value for each row, or a column's name, as are the next three. Rows that share a
+            group (a patient, a site) are held out together.
+        time: a number or date. The model is tested only on later rows than it learnt from.
+        sample_weight: how much each row counts. A row of weight 0 is absent.
+        exposure: what each row's number is a rate times, such as years at risk. If it is a
+            column's name, `predict` reads that column. Otherwise it gives the rate.
+        threshold: answer the positive class from this probability on.
+        cost_ratio: a miss costs this many false alarms. The threshold is then the cheapest.
+        random_state: the same seed gives the same model.
+        n_jobs: threads. They do not change the result.
+    """
+    settings = Settings(scoring, positive, threshold, cost_ratio, one_seed(random_state), n_jobs)
+    if isinstance(method, TableEstimator):
+        task = task or ("regression" if isinstance(method, TableRegressor) else "classification")
+        settings = replace(settings, scoring=scoring or getattr(method, "scoring", None))
+    elif not isinstance(method, str):
+        raise InputError(f"method must be a name or one of woodgrain's estimators, not {method!r}.")
+    arguments = RowArguments(groups, time, sample_weight, exposure)
+    problem = as_problem(X, y, task=task_of(scoring, task), arguments=arguments)
+    if isinstance(method, str):
+        model = described(method, problem.task, random_state=settings.seed, n_jobs=n_jobs)
+    else:
+        model = clone(method)
+        if getattr(model, "random_state", 0) is None:
+            model.random_state = settings.seed
+    notes = fit_problem(model, problem, settings)
+    model._target_name = None if (name := getattr(y, "name", None)) is None else str(name)
+    cautions = [
+        *model._encoder.cautions(problem.structure.as_read(problem.columns)),
+        *notes * (model.evaluation_ is None),
+    ]
+    serious = [
+        f"{one.message} {one.action}" for one in model.findings_ if one.severity == "warning"
+    ]
+    for message in dict.fromkeys([*cautions, *serious]):
+        warnings.warn(message, stacklevel=2)
+    return model
 
 
 @dataclass(frozen=True)
-class Aims:
-    """What the user wants of the model's answers, as the flags of the same names."""
+class Settings:
+    """The arguments of `fit` that say how to judge a model, and how it is to answer."""
 
     scoring: str | None = None
-    positive: str | None = None
+    positive: Any = None
     threshold: float | None = None
     cost_ratio: float | None = None
+    seed: int = 0
+    n_jobs: int | None = -1
+    max_rows: int | None = None
     balance: bool = False
 
     def __post_init__(self) -> None:
         if self.threshold is not None and self.cost_ratio is not None:
             raise InputError("Give --threshold or --cost-ratio, not both: each sets the same rule.")
         if self.threshold is not None:
-            check_number("--threshold, a probability,", self.threshold, 0, 1)
+            check_number("threshold (--threshold), a probability,", self.threshold, 0, 1)
         if self.cost_ratio is not None and not 0 < self.cost_ratio < math.inf:
             raise InputError(
-                f"--cost-ratio is the cost of a miss in false alarms, so it must be above 0 and "
-                f"finite, not {self.cost_ratio:g}."
+                "cost_ratio (--cost-ratio) is the cost of a miss in false alarms, so it must be "
+                f"above 0 and finite, not {self.cost_ratio:g}."
             )
 
-    def settled(self, problem: Problem, positive: int) -> "Aims":
-        """These aims for this problem. A wish for the least balanced error becomes a rule."""
-        classes, ruled = len(problem.classes), (self.threshold, self.cost_ratio) != (None, None)
+    def check(self, classes: int) -> None:
         has = f"the target has {counted(classes, 'class', 'classes') if classes else 'numbers'}"
-        if ruled and classes != 2:
+        if (self.threshold, self.cost_ratio) != (None, None) and classes != 2:
             flag = "--threshold" if self.cost_ratio is None else "--cost-ratio"
             raise InputError(f"{flag} decides between two classes, but {has}.")
         if self.balance and not classes:
             raise InputError(f"--balance weights classes, but {has}. See --task.")
-        score = choose_score(self.scoring, problem.task, problem.given_counts)
-        if self.scoring is None or score.name != "balanced_error" or ruled or self.balance:
-            return self
-        if classes > 2:
-            return replace(self, balance=True)
-        return replace(self, cost_ratio=float(1 / problem.shares[positive] - 1))
 
 
-class Fitted(NamedTuple):
-    model: Any
-    evaluation: Evaluation | None  # on held-out rows, if there are enough
-    notes: list[str]
+def fit_problem(model: Any, table: Problem, settings: Settings) -> list[str]:
+    """Fit `model`, and set its `evaluation_` and `findings_`. Returns what was assumed."""
+    settings = replace(settings, scoring=settings.scoring or getattr(model, "scoring", None))
+    problem = table.without_strays().sample(settings.max_rows, settings.seed).with_copies()
+    score = score_for(settings.scoring, problem)
+    positive = choose_positive(settings.positive, problem.classes, problem.given_counts)
+    settings.check(len(problem.classes))
+    findings = check_data(problem, score, positive, settings.seed, settings.n_jobs)
 
-
-def fit_table(
-    make: Callable[[str], Any], table: Table, aims: Aims, max_rows: int | None, seed: int
-) -> Fitted:
-    """`make` gives the unfitted model for a task."""
-    problem = as_problem(table.X, table.y, max_rows, seed, table.task)
-    model, notes = make(problem.task), list(problem.notes)
-    score = choose_score(aims.scoring, problem.task, problem.given_counts)
-    positive = choose_positive(aims.positive, problem.classes, problem.given_counts)
-    aims, weights = aims.settled(problem, positive), problem.row_weights
-    if aims.balance:
-        weights = (np.mean(problem.counts) / problem.counts)[problem.labels]
-    groups = as_groups(table.groups, problem.given, problem.rows)
-    time = as_time(table.time, problem.given, problem.rows)
-
-    fits, how = _fit(model, problem, weights, groups, time, seed)
-    model._notation, model._target_name = table._notation, str(table.y.name)
-    model._summarise(problem.columns)
-    leader = model.members_[model.method_] if hasattr(model, "members_") else model
-    notes += leader._encoder.notes(problem.columns)
-    held = HeldOut.of(problem, fits, positive) if fits else None
-    if len(problem.classes) == 2:
-        model._positive, model._threshold = positive, aims.threshold
-        if aims.cost_ratio is not None:
-            model._threshold = cheapest_threshold(aims.cost_ratio, held)
-    if aims.balance:
+    held = _fit(model, problem, score, positive, settings)
+    notes = [*problem.notes, *model._notes(problem.structure.as_read(problem.columns))]
+    if problem.classes.size:
+        model._positive = positive if len(problem.classes) == 2 else None
+        model._decision = _decision(score, held, positive, settings)
+        held = held and replace(held, predicted=model._decide(held.probabilities))
+    if settings.balance:
         notes.append(_balance_note(problem, held))
-    elif score.name == "balanced_error" and aims.scoring is None:
+    elif score.decision is not None and settings.scoring is None:
         notes.append(
             "The model answers with the likeliest class, so its balanced error may be higher than "
             "in analyze or compare. To aim for the least, give --scoring balanced_error."
         )
+    model.findings_, model.evaluation_ = list(findings), None
     if held is None:
-        return Fitted(model, None, [*notes, "No rows could test the model, so it holds no scores."])
-    if held.classes:
-        held = replace(held, predicted=model._decide(held.probabilities))
-    clusters = groups
-    if time is not None:
-        clusters = time_blocks(time, held.rows)
-        held = replace(held, blocks=clusters[held.rows])
-    found = evaluation_of(held, score, problem.classes, None, clusters)
-    model._expected = Expected(
+        return [*notes, "No rows could test the model, so it holds no scores."]
+    found = evaluation_of(held, score, problem.classes, problem.structure, notes=notes)
+    bagged = hasattr(model, "oob_score") and problem.structure.independent
+    how = "Out of bag" if bagged else problem.structure.held_out
+    expected = Expected(
         found.scoring, found.scores, found.intervals, found.baselines, found.rows, how
     )
-    return Fitted(model, replace(found, expected=model._expected), notes)
+    # The plotted points are training rows' targets, which a model does not keep.
+    model.evaluation_ = replace(found, expected=expected, _points=found._points[:0])
+    return notes
 
 
 def _fit(
-    model: Any,
-    problem: Problem,
-    weights: Floats | None,
-    groups: Ints | None,
-    time: Ints | None,
-    seed: int,
-) -> tuple[list[Prediction], str]:
-    """Fit `model`. Returns answers for rows that were held out, and words for which those were."""
-    blank, enough = clone(model), len(problem) >= _FEWEST_TO_SCORE
-    how = "On held-out rows" if groups is None else "On held-out groups"
-    how = how if time is None else "On later rows" + " of other groups" * (groups is not None)
-    if has_fit_parameter(model, "groups"):  # it draws folds of its own
-        model.fit(problem.columns, problem.target, weights, groups=groups, time=time)
-        return _own_answers(model, problem), how
-    # A tree's bag holds its other rows' groups and later times, so it is no test of those.
-    bagged = enough and "oob_score" in model.get_params() and groups is None and time is None
-    model.set_params(**{"oob_score": True} if bagged else {})
-    model.fit(problem.columns, problem.target, weights)
-    if weights is not None:  # a weighted score would be read back from the file as a plain one
-        model.__dict__.pop("oob_score_", None)
-    if bagged or not enough:
-        return _own_answers(model, problem), "Out of bag"
-    random = generator(seed, "expected scores")
-    folds = draw_folds(problem.labels, groups, random, FOLDS, time)
-    splits = seeded(folds if len(problem) <= _MOST_FOR_ALL_FOLDS else folds[-1:], random)
-    if hasattr(blank, "oob_importance"):
-        blank.oob_importance = False
-    classes = problem.classes if len(problem.classes) else None
-    name = type(model).__name__
-    estimator = Estimator(name, blank, problem.columns, problem.y, classes, weights)
-    try:
-        return cross_predict([estimator], splits, label="Testing")[name], how
-    except InputError as error:  # part of a table may be too little for a method that took it all
-        say(str(error))
-        return [], how
+    model: Any, problem: Problem, score: Score, positive: int, settings: Settings
+) -> HeldOut | None:
+    structure, aims = problem.weighted, "scoring" in model.get_params()
+    if settings.balance:
+        own = np.ones(len(problem)) if structure.weights is None else structure.weights
+        structure = replace(
+            structure, weights=own / np.bincount(problem.labels, own)[problem.labels]
+        )
+    if aims:  # a classifier's rule is chosen later, for the positive class and the classes' order
+        model.scoring = None if problem.classes.size else settings.scoring
+    output = fit_and_test(
+        model, problem.columns, problem.target, structure, settings.seed, final=True
+    )
+    if aims:
+        model.scoring = settings.scoring
+    rows = np.flatnonzero(answered(output))
+    if len(problem) < FEWEST_TO_HOLD_OUT or len(rows) < 2:
+        return None
+    return HeldOut.of_output(problem, rows, output[rows], positive)
 
 
-def _own_answers(model: Any, problem: Problem) -> list[Prediction]:
-    by_class = problem.task == "classification"
-    answers = getattr(model, "oob_decision_function_" if by_class else "oob_prediction_", None)
-    if answers is None:
-        return []
-    rows = np.flatnonzero(~np.isnan(answers[:, 0] if by_class else answers))
-    if len(rows) < 2:
-        return []
-    own = answers[rows]
-    return [Prediction(rows, own.argmax(axis=1), own) if by_class else Prediction(rows, own, None)]
+def _decision(
+    score: Score, held: HeldOut | None, positive: int, settings: Settings
+) -> Decision | None:
+    if settings.threshold is not None:
+        return Decision.at_threshold(settings.threshold, positive)
+    if settings.cost_ratio is not None:
+        if held is None:
+            return Decision.at_threshold(1 / (1 + settings.cost_ratio), positive)
+        return for_cost_ratio(settings.cost_ratio, held)
+    if held is None or score.decision is None or settings.scoring is None or settings.balance:
+        return None
+    return score.decision(held)
 
 
 def _balance_note(problem: Problem, held: HeldOut | None) -> str:

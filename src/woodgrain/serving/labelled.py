@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import union_categoricals
 
 from woodgrain._base import progress
@@ -18,7 +19,7 @@ from woodgrain.serving.predicting import chunks_for
 class Labelled(NamedTuple):
     X: pd.DataFrame
     y: pd.Series
-    groups: pd.Series | None
+    keywords: dict[str, Any]  # of `evaluate`: groups, sample_weight and exposure
 
 
 def read_for(
@@ -26,21 +27,28 @@ def read_for(
     path: str,
     target: Column | None = None,
     group: Column | None = None,
+    weight: Column | None = None,
+    exposure: Column | None = None,
     **reading: Any,
 ) -> Labelled:
     """The rows that have a label. By default that is the one that the model learnt, if known."""
     opened: list[TableReader] = []
+    asked = {"--group": group, "--weight": weight, "--exposure": exposure}
+    names: dict[str, str] = {}
 
     def choose(source: TableReader) -> list[str]:
         opened.append(source)
-        beside = [] if group is None else [find_column(group, source.names, "--group")]
+        for flag, column in asked.items():
+            if column is not None:
+                names[flag] = find_column(column, source.names, flag)
+        beside = [*dict.fromkeys(names.values())]
         if target is not None:
             label = find_column(target, source.names, "--target")
         elif (label := model._target_name) not in set(source.names) - source.unnamed:
             used = {name.casefold() for name in (*model._encoder.names, *beside)}
             label = _default_target(source, used, model._target_name)
         if label in beside:
-            raise InputError(f"Column {label!r} is the --target, so --group cannot be it.")
+            raise InputError(f"Column {label!r} is the --target, so no other flag can name it.")
         return [label, *beside]
 
     chunks = list(chunks_for(model, path, choose, **reading))
@@ -61,23 +69,32 @@ def read_for(
     else:
         labels = numbers
     y = pd.Series(labels[codes], name=texts.name)
-    if (gaps := y.isna().to_numpy()).all():
+    if (missing := y.isna().to_numpy()).all():
         raise InputError(
             f"{path}: Column {y.name!r} holds no labels. Choose another with --target."
         )
-    if gaps.any():
-        where = f"first at {source.unit} {rows[gaps.argmax()]:,}"
-        progress.say(f"Left out {counted(int(gaps.sum()), 'row')} with no label ({where}).")
+    if missing.any():
+        where = f"first at {source.unit} {rows[missing.argmax()]:,}"
+        progress.say(f"Left out {counted(int(missing.sum()), 'row')} with no label ({where}).")
     groups = None
     if group is not None:
-        groups = kept.iloc[:, 1][~gaps].map(tidy)
+        groups = kept[names["--group"]][~missing].map(tidy)
         if (absent := groups.isin({"", "?", *source.missing}).to_numpy()).any():
             raise InputError(
                 f"{path}: The group is missing in {counted(int(absent.sum()), 'row')}, first at "
-                f"{source.unit} {rows[~gaps][absent.argmax()]:,}. Give each such row a group, or "
-                "leave it out."
+                f"{source.unit} {rows[~missing][absent.argmax()]:,}. Give each such row a group, "
+                "or leave it out."
             )
-    return Labelled(X[~gaps], y[~gaps].infer_objects(), groups)
+    keywords = {"groups": groups}
+    if source.raw.weights:
+        keywords["sample_weight"] = pd.Series(source.raw.weights).reindex(
+            rows[~missing], fill_value=1
+        )
+    for flag, keyword in (("--weight", "sample_weight"), ("--exposure", "exposure")):
+        if flag in names:
+            cells = pa.chunked_array([pa.array(kept[names[flag]][~missing], pa.string())])
+            keywords[keyword] = source.amounts(names[flag], cells, rows[~missing])
+    return Labelled(X[~missing], y[~missing].infer_objects(), keywords)
 
 
 def _default_target(source: TableReader, used: set[str], learnt: str | None) -> str:
@@ -110,7 +127,9 @@ def _joined(parts: list[pd.Series]) -> Any:
     return pd.concat(parts, ignore_index=True).array
 
 
-def _as_classes(values: list[str], numbers: Any, words: Any, classes: Any, gaps: set[str]) -> Any:
+def _as_classes(
+    values: list[str], numbers: Any, words: Any, classes: Any, missing: set[str]
+) -> Any:
     """The class that each value spells: exactly, as a number, or but for capitals. Else itself."""
     known = classes.tolist()
     exact, alike = {str(c): c for c in known}, {likeness(str(c)): c for c in known}
@@ -119,7 +138,7 @@ def _as_classes(values: list[str], numbers: Any, words: Any, classes: Any, gaps:
     numeric = not any(isinstance(c, str) for c in known)
     labels = np.full(len(values), None)
     for place, (value, number) in enumerate(zip(values, numbers.tolist(), strict=True)):
-        if value in gaps and value not in exact:
+        if value in missing and value not in exact:
             continue
         if numeric and not words[place]:
             labels[place] = next((c for c in known if c == number), number)

@@ -7,6 +7,16 @@ from typing import Any
 import numpy as np
 
 from woodgrain._base.arrays import Floats, Ints
+from woodgrain._base.stored import (
+    Fields,
+    Stored,
+    checked_array,
+    checked_texts,
+    dump_part,
+    form,
+    read_part,
+    require,
+)
 from woodgrain.data.cells import TYPES
 from woodgrain.data.dates import DAY, Zone
 from woodgrain.data.design_effects import Design
@@ -14,8 +24,6 @@ from woodgrain.data.encoder import Encoder
 from woodgrain.data.schema import Schema
 from woodgrain.data.steps import STEPS, Number, OneHot, Step, first_sources
 from woodgrain.data.summary import EDGES, SHARES, Summary
-from woodgrain.store.checks import checked_array, checked_texts, require
-from woodgrain.store.fields import Fields, Stored, dump_part, form, read_part
 
 _KINDS = {kind: name for name, kind in STEPS.items()}
 

@@ -5,10 +5,9 @@ from typing import Any
 
 from woodgrain._base.errors import InputError
 from woodgrain._base.files import PathLike, replacing
+from woodgrain._base.stored import Damage
 from woodgrain._base.version import __version__
-from woodgrain.store import forms  # noqa: F401 (it registers each model's form)
 from woodgrain.store.archive import read_contents, read_header, write_archive
-from woodgrain.store.checks import Damage
 from woodgrain.store.models import dump_model, read_model
 
 FORMAT = "woodgrain-model"

@@ -1,25 +1,31 @@
 """What every stored model has: its method, parameters, classes and encoder."""
 
-from importlib import import_module
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
 
 from woodgrain._base.errors import InputError
+from woodgrain._base.results import plain
+from woodgrain._base.stored import Fields, Stored, form, require
+from woodgrain.data.decision import Decision
 from woodgrain.data.estimator import TableRegressor
 from woodgrain.data.summary import Summary
-from woodgrain.evaluation.expected import Expected
-from woodgrain.models.intervals import IntervalRegressor, Intervals
+from woodgrain.evaluation.scores import SCORES
+from woodgrain.models.intervals import Intervals
+from woodgrain.models.output import Output
+from woodgrain.models.regressor import Regressor
 from woodgrain.reading.notation import Notation
 from woodgrain.registry import BY_TASK, method_class
-from woodgrain.store.checks import require
 from woodgrain.store.encoder import dump_encoder, read_encoder
-from woodgrain.store.fields import Fields, Stored, form
-from woodgrain.store.parts import dump_classes, read_classes
-
-# The forms of these packages' models are registered only when one is met, to keep loading quick.
-_SLOW_FORMS = {"classic": "classic_forms", "linear": "classic_forms", "logistic": "classic_forms"}
+from woodgrain.store.parts import (
+    dump_classes,
+    dump_evaluation,
+    read_classes,
+    read_evaluation,
+    read_findings,
+)
 
 
 def method_of(model: Any) -> str:
@@ -41,7 +47,7 @@ def _task_of(model: Any) -> str:
 
 
 def dump_model(model: Any) -> Stored:
-    file = Fields(model, _dump_unfitted(model), loading=False)
+    file = Fields(model, _dump_unfitted(model), False, dump_model, read_model)
     if not hasattr(model, "_encoder"):
         raise InputError("This model is not fitted yet. Call fit before save.")
     _fitted(model, file)
@@ -50,7 +56,7 @@ def dump_model(model: Any) -> Stored:
 
 def read_model(stored: Stored) -> Any:
     model = _read_unfitted(stored)
-    _fitted(model, Fields(model, stored, loading=True))
+    _fitted(model, Fields(model, stored, True, dump_model, read_model))
     return model
 
 
@@ -60,19 +66,33 @@ def _fitted(model: Any, file: Fields) -> None:
     if file.loading:
         model._adopt(encoder, classes)
     file.part("_notation", Notation, key="habits", optional=True)
-    if isinstance(model, IntervalRegressor):
-        file.part("_intervals", Intervals, encoder.width, optional=True)
     file.part("_summary", Summary, encoder.schema, optional=True)
     file.field("_target_name", str, optional=True)
-    file.part("_expected", Expected, _task_of(model), optional=True)
-    if classes is not None and len(classes) == 2:
-        positive = file.field("_positive", int, optional=True)
-        threshold = file.field("_threshold", float, optional=True)
-        possible = threshold is None or (positive is not None and 0 <= threshold <= 1)
-        require(possible and positive in (None, 0, 1), "its decision rule is impossible")
-    for part in type(model).__module__.split("."):
-        if package := (_SLOW_FORMS | {"auto": "auto_forms"}).get(part):
-            import_module(f"woodgrain.store.{package}")
+    positive = None
+    if isinstance(model, Regressor):
+        file.part("_intervals", Intervals, encoder.width, optional=True)
+        file.part("_output", Output, len(encoder.names), optional=True)
+        require(
+            SCORES[file.field("_aim", str, optional=True)].task == "regression", "it has no score"
+        )
+    elif classes is not None:
+        file.part("_decision", Decision, len(classes), optional=True)
+        if len(classes) == 2:
+            require(
+                file.field("_positive", int, optional=True) in (None, 0, 1), "it has no such class"
+            )
+            positive = None if model._positive is None else classes.tolist()[model._positive]
+        if file.loading and (threshold := file.stored.get("threshold")) is not None:  # version 2
+            require(positive is not None and 0 <= threshold <= 1, "its decision rule is impossible")
+            model._decision = Decision.at_threshold(threshold, model._positive)
+    task = _task_of(model)
+    read, dump = (
+        partial(read_evaluation, task=task, positive=positive),
+        partial(dump_evaluation, task=task),
+    )
+    file.field("evaluation_", read, dump, key="expected", optional=True)
+    if file.field("findings_", read_findings, plain, optional=True) is not None and file.loading:
+        vars(model).setdefault("evaluation_", None)
     form(model, file)
 
 

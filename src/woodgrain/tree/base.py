@@ -1,5 +1,6 @@
 """The base of every model that is made of flat trees."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,19 @@ from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.errors import InputError, check_count, check_limit
+from woodgrain._base.stored import (
+    Fields,
+    form,
+    require,
+)
 from woodgrain._base.words import counted
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableClassifier, TableEstimator, TableRegressor, Training
+from woodgrain.data.graph import Node, TreeSum
 from woodgrain.tree.growing import Dataset
 from woodgrain.tree.importance import split_importances
 from woodgrain.tree.outline import Outline
+from woodgrain.tree.stored import dump_trees, read_trees
 from woodgrain.tree.trees import Trees
 from woodgrain.tree.wording import Wording
 
@@ -94,6 +102,9 @@ class TreeModel(TableEstimator):
     def _input_encoder(self) -> Encoder:
         return self._encoder.unscaled
 
+    def _graph(self) -> Node:
+        return TreeSum(self._encoder, self._trees, self._spread)
+
     def _dataset(self, data: Training) -> Dataset:
         X = self._extended(data.X)
         self._note_spread(X)
@@ -142,3 +153,17 @@ class OneTree(TreeModel):
     def decision_path(self, X: Any) -> Any:
         """The nodes that each row passes, as a sparse matrix."""
         return super().decision_path(X)[0]
+
+
+@form.register(TreeModel)
+def trees_form(model: Any, file: Fields, derived: int = 0) -> None:
+    width = model._encoder.width + derived
+    classes = getattr(model, "n_classes_", 0)
+    trees = file.field("_trees", partial(read_trees, width=width, classes=classes), dump_trees)
+    averages = isinstance(model, TreeClassifier | TreeRegressor)
+    require(not (averages and trees.n_summed), "its trees are a booster's")
+    file.array("_spread", width)
+    file.array("oob_importances_", model.n_features_in_, finite=False, optional=True)
+    # A score by the user's own function would be read back as an accuracy.
+    if not callable(getattr(model, "oob_score", None)):
+        file.field("oob_score_", float, lambda s: s if np.isfinite(s) else None, optional=True)

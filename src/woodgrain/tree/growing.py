@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, safely_cast_index_arrays
 from scipy.special import xlogy
 
-from woodgrain._base.arrays import Array, Floats
+from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.errors import check_choice
 from woodgrain._base.progress import task
 from woodgrain._base.seeds import Seed, seed_sequence
@@ -41,11 +41,21 @@ class Sampling(NamedTuple):
 
     kind: int = structures.ALL_ROWS
     size: int = 0
+    groups: Ints = np.zeros(0, np.int64)  # if any, `size` of them are drawn whole
+
+    def by_groups(self, groups: Ints | None) -> "Sampling":
+        """The same share of `Structure.bags`, if there are any. A subsample leaves one out."""
+        if groups is None or self.kind == structures.ALL_ROWS:
+            return self
+        count = int(groups.max()) + 1
+        size = max(round(self.size * count / len(groups)), 1)
+        size = min(size, count - 1) if self.kind == structures.SUBSAMPLE else size
+        return Sampling(self.kind, size, groups.astype(np.int64))
 
     def times(self, seed: int, rows: int) -> Floats:
         """How often each row is in the sample of the tree with this seed."""
         times = np.empty(rows)
-        times_drawn(np.array([seed], np.uint64), self.kind, self.size, times)
+        times_drawn(np.array([seed], np.uint64), *self, times)
         return times
 
 
@@ -152,7 +162,10 @@ def _target_unit(dataset: Dataset) -> float:
 
 def _data(dataset: Dataset, recipe: Recipe) -> Data:
     weights = np.array(dataset.weights, np.float64)
-    most = len(weights) if recipe.sampling.kind == structures.ALL_ROWS else recipe.sampling.size
+    kind, size, groups = recipe.sampling
+    most = len(weights) if kind == structures.ALL_ROWS else size
+    if len(groups):
+        most = len(weights) if kind == structures.SUBSAMPLE else -1  # a bootstrap has no such bound
     if recipe.search_rows:  # a class's weight in a node's sample can be rounded up to twice its own
         most *= 2
     whole = np.arange(most + 1.0 if dataset.classes and (weights == 1).all() else 0.0)
@@ -163,7 +176,7 @@ def _data(dataset: Dataset, recipe: Recipe) -> Data:
     else:
         targets = dataset.y.astype(np.float64) / _target_unit(dataset)
     columns = dataset.unit, dataset.first, dataset.levels
-    return Data(X, y, targets, weights, *columns, xlogy(whole, whole))
+    return Data(X, y, targets, weights, *columns, xlogy(whole, whole), groups)
 
 
 def _with_means(trees: Trees, unit: float) -> Trees:

@@ -30,6 +30,7 @@ class Bagging(NamedTuple):
     seeds: Array = np.zeros(0, np.uint64)
     sampling: int = ALL_ROWS
     size: int = 0
+    groups: Ints = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +109,11 @@ class Trees:
         arrays = Forest(np.vstack([starts[0], np.cumsum(stops - firsts, axis=0)]), *copies)
         by_class = self.means is None and self.sparse_counts is None
         return self._part(arrays, None if by_class else np.r_[tuple(runs[0])], which)
+
+    def adding(self, values: Floats, output: int, n_outputs: int) -> "Trees":
+        """The same cuts, as a booster's trees that add `values` to one output."""
+        arrays = self.arrays._replace(counts=self.weights[:, None])
+        return Trees(arrays, means=values, outputs=np.full(len(self), output), n_summed=n_outputs)
 
     def compacted(self) -> "Trees":
         """These trees, with only the classes that each node holds if the classes are many."""
@@ -304,10 +310,20 @@ class Trees:
             lanes = np.empty((2, _LANES), np.uint64)
             predictor.walk_rows(forest, values, outputs, X, lanes, leaves, votes)
         else:
-            seeds, sampling, size = bagging or Bagging()
+            seeds, kind, size, groups = bagging or Bagging()
             scratch = np.empty((5, len(X) + 1), np.uint32), np.empty(len(X))
             predictor.walk_nodes(
-                forest, values, outputs, X, seeds.copy(), sampling, size, *scratch, leaves, votes
+                forest,
+                values,
+                outputs,
+                X,
+                seeds.copy(),
+                kind,
+                size,
+                groups,
+                *scratch,
+                leaves,
+                votes,
             )
         return leaves
 

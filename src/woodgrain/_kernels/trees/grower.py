@@ -43,7 +43,7 @@ def grow_trees(
     for t in range(len(seeds)):
         work.random[0] = seeds[t]
         weights, rows = floats[0], ints[0]
-        draw_rows(work.random, limits.sampling, limits.sample_size, weights)
+        draw_rows(work.random, limits.sampling, limits.sample_size, data.groups, weights)
         count = 0
         for row in range(len(weights)):
             weights[row] *= data.weights[row]

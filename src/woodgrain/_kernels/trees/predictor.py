@@ -52,6 +52,7 @@ def walk_nodes(
     seeds: Array,
     sampling: int,
     sample_size: int,
+    groups: Array,
     ints: Array,
     floats: Floats,
     leaves: Array,
@@ -68,7 +69,7 @@ def walk_nodes(
             for row in range(len(X)):
                 ints[0, row] = row
         else:
-            draw_rows(seeds[tree:], sampling, sample_size, floats)
+            draw_rows(seeds[tree:], sampling, sample_size, groups, floats)
             count = 0
             for row in range(len(X)):
                 ints[0, count] = row

@@ -52,9 +52,14 @@ def draw_class(random: Array, mass: Floats) -> int:
 
 
 @subroutine
-def draw_rows(random: Array, sampling: int, size: int, times: Floats) -> None:
-    """How many times each row is in a tree's sample. This is the first use of its stream."""
-    rows = len(times)
+def draw_rows(random: Array, sampling: int, size: int, groups: Array, times: Floats) -> None:
+    """How many times each row is in a tree's sample. This is the first use of its stream.
+
+    Unless `groups` is empty, `size` whole groups are drawn. They are numbered as they first appear.
+    """
+    rows = 0 if len(groups) else len(times)
+    for i in range(len(groups)):
+        rows = max(rows, groups[i] + 1)
     for i in range(rows):
         times[i] = sampling == ALL_ROWS
     if sampling == BOOTSTRAP:
@@ -64,8 +69,10 @@ def draw_rows(random: Array, sampling: int, size: int, times: Floats) -> None:
         for last in range(rows - size, rows):  # Floyd's sample without replacement
             row = below(random, last + 1)
             times[last if times[row] else row] = 1
+    for i in range(len(groups) - 1, -1, -1):  # backwards, since no group's number exceeds its row's
+        times[i] = times[groups[i]]
 
 
 @entry
-def times_drawn(random: Array, sampling: int, size: int, times: Floats) -> None:
-    draw_rows(random, sampling, size, times)
+def times_drawn(random: Array, sampling: int, size: int, groups: Array, times: Floats) -> None:
+    draw_rows(random, sampling, size, groups, times)

@@ -101,6 +101,7 @@ class Data(NamedTuple):
     first: Array  # uint32 per column: the first 0/1 column of its category, or itself
     levels: Array  # uint32 per column: how many 0/1 columns its category has, or 0 for a number
     xlogx: Floats  # x log x for whole x; empty unless all weights are whole
+    groups: Array  # int64: the sets of rows that a sample takes whole; empty for single rows
 
 
 class Node(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from woodgrain.cli.options import (
+    Exposure,
     Group,
     Jobs,
     Json,
@@ -17,6 +18,7 @@ from woodgrain.cli.options import (
     Scoring,
     Seed,
     Time,
+    Weight,
     names,
 )
 from woodgrain.cli.output import print_json, print_notes, show
@@ -36,6 +38,8 @@ def compare(
     positive: Positive = None,
     group: Group = None,
     time: Time = None,
+    weight: Weight = None,
+    exposure: Exposure = None,
     scale: Scale = "range",
     max_rows: MaxRows = None,
     seed: Seed = 0,
@@ -47,16 +51,14 @@ def compare(
     from woodgrain.evaluation.compare import compare
     from woodgrain.report.comparison import comparison_summary
 
-    data = table.read(group=group, time=time)
+    data = table.read(scoring, group=group, time=time, weight=weight, exposure=exposure)
     comparison = compare(
         data.X,
         data.y,
         methods=tuple(names(methods)),
         scoring=scoring,
         positive=positive,
-        groups=data.groups,
-        time=data.time,
-        task=data.task,
+        **data.keywords,
         scale=scale,
         max_rows=max_rows,
         random_state=seed,

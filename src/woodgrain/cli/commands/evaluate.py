@@ -5,7 +5,16 @@ from typing import Annotated
 
 from typer import Option
 
-from woodgrain.cli.options import Jobs, Json, ModelFile, Positive, Scoring, TableFile
+from woodgrain.cli.options import (
+    Exposure,
+    Jobs,
+    Json,
+    ModelFile,
+    Positive,
+    Scoring,
+    TableFile,
+    Weight,
+)
 from woodgrain.cli.output import check_output, print_json, print_notes, print_status, show
 
 
@@ -22,6 +31,8 @@ def evaluate(
         str | None,
         Option("--group", metavar="COL", help="Rows that share its value may err together."),
     ] = None,
+    weight: Weight = None,
+    exposure: Exposure = None,
     html: Annotated[
         Path | None,
         Option("--html", metavar="FILE", help="Also write a page, with each column's effect."),
@@ -41,13 +52,13 @@ def evaluate(
     loaded, name = load(model), Path(table.path).name
     if "n_jobs" in loaded.get_params():
         loaded.set_params(n_jobs=jobs)
-    X, y, groups = read_for(loaded, table.path, target, group, **table.reading)
-    found = evaluate(loaded, X, y, scoring, positive, groups=groups)
+    X, y, by_row = read_for(loaded, table.path, target, group, weight, exposure, **table.reading)
+    found = evaluate(loaded, X, y, scoring, positive, **by_row)
     print_notes(found.notes)
     if html is not None:
+        from woodgrain.data.graph import has_graph
         from woodgrain.report.model.page import model_page
         from woodgrain.serving.contributions.effects import effects_of
-        from woodgrain.serving.graph import has_graph
 
         effects = effects_of(loaded, X) if has_graph(loaded) else None
         write_text(html, model_page(f"{model.name} on {name}", loaded, found, effects))

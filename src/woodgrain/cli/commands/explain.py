@@ -74,12 +74,12 @@ def explain(
 
 def _write_page(model: Any, name: str, table: str | None, path: Path) -> None:
     from woodgrain._base.files import write_text
+    from woodgrain.data.graph import has_graph
     from woodgrain.report.model.page import model_page
     from woodgrain.serving.contributions.effects import effects_of_file
-    from woodgrain.serving.graph import has_graph
 
     # Without effects, the stored scores still make a page. With neither, the refusal says why.
-    scores_alone = table is None and model._expected and not has_graph(model)
+    scores_alone = table is None and getattr(model, "evaluation_", None) and not has_graph(model)
     effects = None if scores_alone else effects_of_file(model, table)
     write_text(path, model_page(name, model, effects=effects))
     print_status(f"Wrote {path}")
@@ -94,7 +94,11 @@ def _explain_model(
 
     model, owner = whole, ""
     if hasattr(whole, "members_"):
-        model, owner = whole.members_[whole.method_], f" of {whole.method_}"
+        of_trees = [name for name, member in whole.members_.items() if made_of_trees(member)]
+        shown = (
+            of_trees[0] if of_trees and (tree, max_depth, plot) != (None,) * 3 else whole.method_
+        )
+        model, owner = whole.members_[shown], f" of {shown}"
     if not made_of_trees(model):
         if (tree, max_depth, plot) != (None,) * 3:
             raise InputError("--tree, --max-depth and --plot need a model made of trees.")

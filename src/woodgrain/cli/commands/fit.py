@@ -1,13 +1,14 @@
 """``woodgrain fit``."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 from woodgrain._base import progress
 from woodgrain._base.errors import InputError, check_choice
 from woodgrain.cli.options import (
+    Exposure,
     Group,
     Jobs,
     LabelledFile,
@@ -17,6 +18,7 @@ from woodgrain.cli.options import (
     Scoring,
     Seed,
     Time,
+    Weight,
 )
 from woodgrain.cli.output import check_output, print_notes, print_status, show
 
@@ -27,13 +29,13 @@ def fit(
         Path, Option("--model", metavar="FILE", help="The model file to write.", show_default=False)
     ],
     method: Annotated[
-        str,
+        str | None,
         Option(
             "--method",
             metavar="NAME",
-            help="auto is usually the most accurate. `woodgrain explain` lists them all.",
+            help="auto unless given. `woodgrain explain` lists them all.",
         ),
-    ] = "oblique-forest",
+    ] = None,
     scoring: Scoring = None,
     positive: Positive = None,
     threshold: Annotated[
@@ -54,6 +56,8 @@ def fit(
     ] = False,
     group: Group = None,
     time: Time = None,
+    weight: Weight = None,
+    exposure: Exposure = None,
     trees: Annotated[
         int | None, Option("--trees", metavar="N", help="Trees in a forest; 100 unless given.")
     ] = None,
@@ -72,33 +76,38 @@ def fit(
     jobs: Jobs = -1,
 ) -> None:
     """Train a model on a table, and save it with the scores to expect of it."""
-    from woodgrain.registry import METHODS, REGRESSORS, make_classifier, make_regressor
+    from woodgrain.data.problem import as_problem
+    from woodgrain.data.row_arguments import RowArguments
+    from woodgrain.registry import METHODS, REGRESSORS, described
     from woodgrain.report.model.summary import model_summary
-    from woodgrain.serving.fitting import Aims, fit_table
+    from woodgrain.serving.fitting import Settings, fit_problem
     from woodgrain.store.model_file import save
 
-    def make(task: str) -> Any:
-        maker = make_regressor if task == "regression" else make_classifier
-        made = maker(method, scale=scale, random_state=seed, n_jobs=jobs)
-        for flag, parameter, value in (
-            ("--trees", "n_estimators", trees),
-            ("--max-depth", "max_depth", max_depth),
-            ("--max-cut-columns", "max_cut_columns", max_cut_columns),
-            ("--importances", "oob_importance", importances or None),
-        ):
-            if value is not None:
-                if parameter not in made.get_params():
-                    raise InputError(f"{flag} does not apply to the method {method!r}.")
-                made.set_params(**{parameter: value})
-        return made
-
-    check_choice("method", method, METHODS | REGRESSORS)
-    aims = Aims(scoring, positive, threshold, cost_ratio, balance)
+    of_one_forest = {
+        "--max-depth": ("max_depth", max_depth),
+        "--max-cut-columns": ("max_cut_columns", max_cut_columns),
+        "--importances": ("oob_importance", importances or None),
+    }
+    if method is None:
+        asked = any(value is not None for _, value in of_one_forest.values())
+        method = "oblique-forest" if asked else "auto"
+    check_choice("method", method.partition(":")[0], METHODS | REGRESSORS)
+    settings = Settings(scoring, positive, threshold, cost_ratio, seed, jobs, max_rows, balance)
     check_output(model, table.path, kind="model")
-    data = table.read(group=group, time=time)
+    data = table.read(scoring, group=group, time=time, weight=weight, exposure=exposure)
+    name = None if data.exposure is None else str(data.exposure.name)
+    arguments = RowArguments(data.groups, data.time, data.weights, data.exposure, name)
+    problem = as_problem(data.X, data.y, task=data.task, arguments=arguments)
+    made = described(method, problem.task, scale=scale, random_state=seed, n_jobs=jobs)
+    for flag, (parameter, value) in ({"--trees": ("n_estimators", trees)} | of_one_forest).items():
+        if value is not None:
+            if parameter not in made.get_params():
+                raise InputError(f"{flag} does not apply to the method {method!r}.")
+            made.set_params(**{parameter: value})
     with progress.task("Fitting and testing"):  # so that a bar stays up between the tasks inside
-        fitted = fit_table(make, data, aims, max_rows, seed)
-    print_notes(fitted.notes)
-    save(fitted.model, model)
-    show(model_summary(fitted.model, fitted.evaluation))
+        notes = fit_problem(made, problem, settings)
+    made._notation, made._target_name = data._notation, str(data.y.name)
+    print_notes([*notes, *(f"{one.message} {one.action}" for one in made.findings_)])
+    save(made, model)
+    show(model_summary(made))
     print_status(f"Wrote {model}")

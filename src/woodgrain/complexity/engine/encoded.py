@@ -156,7 +156,9 @@ class EncodedProblem:
             )
         if self.rows.conflicts:
             notes.append(conflict_note(self.rows.conflicts, self.problem.task))
-        return notes + (copy_notes(self.problem) if self.rows.duplicates else [])
+        return notes + (
+            copy_notes(self.problem.columns.values, self.problem.y) if self.rows.duplicates else []
+        )
 
     def neighbour_notes(self, by_pairs: bool = False) -> list[str]:
         """A note if there are too few rows, in all or in some class pair, for `neighbours`."""

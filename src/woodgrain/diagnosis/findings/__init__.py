@@ -11,9 +11,9 @@ import pandas as pd
 
 from woodgrain._base.progress import listening, tracked
 from woodgrain.data.problem import Problem
+from woodgrain.diagnosis.finding import Finding
 from woodgrain.diagnosis.findings import duplicates, group, leak, outlier, time
 from woodgrain.diagnosis.findings.context import Context
-from woodgrain.diagnosis.findings.finding import Finding
 from woodgrain.evaluation.scores import Score
 
 __all__ = ["Context", "Finding", "check_data", "checks_run", "find_all"]

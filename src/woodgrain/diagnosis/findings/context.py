@@ -1,7 +1,7 @@
 """What a finding is given, and the refits that it may ask for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +16,7 @@ from woodgrain.advice.meta_features import LIGHT
 from woodgrain.data.problem import Problem
 from woodgrain.evaluation.estimators import bind
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.loop import balanced_answers, cross_predict
+from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.scores import Score
 from woodgrain.evaluation.splits import seeded
 from woodgrain.models.auto.members import MOST_CLASSES_TO_BOOST
@@ -84,8 +84,7 @@ class Context:
             [bind(method, LIGHT[method], part)], splits, n_jobs=self.n_jobs
         ).values()
         held = HeldOut.of(part, fits, self.positive)
-        if self.score.name == "balanced_error":
-            held = replace(held, predicted=balanced_answers(held.probabilities, part.shares))
+        held = self.score.decided(held)
         return held.take(np.argsort(held.rows))
 
     def whole_groups(self, groups: Ints) -> Ints:

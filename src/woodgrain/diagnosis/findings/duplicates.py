@@ -14,9 +14,9 @@ from woodgrain._base.seeds import generator
 from woodgrain._base.words import listed, percent
 from woodgrain.data.copies import equal_rows
 from woodgrain.data.problem import Problem
+from woodgrain.diagnosis.finding import Finding
 from woodgrain.diagnosis.findings.context import FEWEST_ROWS, Context
 from woodgrain.diagnosis.findings.drop import squared_errors, targets_of
-from woodgrain.diagnosis.findings.finding import Finding
 from woodgrain.evaluation.held_out import HeldOut
 
 _NOTABLE = 0.02  # of the rows

@@ -10,9 +10,9 @@ from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.seeds import generator
 from woodgrain.data.copies import equal_rows
 from woodgrain.data.problem import Problem
+from woodgrain.diagnosis.finding import Finding, flag_value
 from woodgrain.diagnosis.findings.context import FEWEST_ROWS, Context
 from woodgrain.diagnosis.findings.drop import Drop
-from woodgrain.diagnosis.findings.finding import Finding, flag_value
 from woodgrain.reading.names import suggests_identifier
 
 _SCREENED_ROWS = 60_000

@@ -8,8 +8,8 @@ from woodgrain._base.arrays import Ints
 from woodgrain._base.words import counted, percent
 from woodgrain.complexity.suspects import worst_first
 from woodgrain.data.problem import Problem
+from woodgrain.diagnosis.finding import Finding
 from woodgrain.diagnosis.findings.context import Context
-from woodgrain.diagnosis.findings.finding import Finding
 from woodgrain.evaluation.held_out import HeldOut
 
 # Any table has a few rows that a model is sure and wrong about.

@@ -15,9 +15,9 @@ import pandas as pd
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.words import listed, percent
 from woodgrain.data.problem import Problem
+from woodgrain.diagnosis.finding import Finding, flag_value
 from woodgrain.diagnosis.findings.context import Context
 from woodgrain.diagnosis.findings.drop import Drop
-from woodgrain.diagnosis.findings.finding import Finding, flag_value
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.scores import SCORES
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.words import counted, minus
+from woodgrain.diagnosis.finding import Finding
 from woodgrain.diagnosis.findings.context import Context
-from woodgrain.diagnosis.findings.finding import Finding
 from woodgrain.reading.column_types import stand_ins
 
 _FEWEST_VALUES = 8  # distinct ones, below which a column holds codes and not a quantity

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from woodgrain.diagnosis.findings.finding import Finding
+from woodgrain.diagnosis.finding import Finding
 from woodgrain.evaluation.scores import SCORES, Score
 
 _WORSE = 1.5  # times the loss elsewhere

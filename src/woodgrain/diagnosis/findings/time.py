@@ -11,9 +11,9 @@ import numpy as np
 
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain.data.problem import Problem
+from woodgrain.diagnosis.finding import Finding, flag_value
 from woodgrain.diagnosis.findings.context import FEWEST_ROWS, FOLDS, Context
 from woodgrain.diagnosis.findings.drop import Drop
-from woodgrain.diagnosis.findings.finding import Finding, flag_value
 from woodgrain.reading.names import suggests_date, suggests_period
 
 _MOST_DATES = 2

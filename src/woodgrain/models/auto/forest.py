@@ -11,22 +11,25 @@ from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.errors import InputError, check_choice, check_count
 from woodgrain._base.progress import tracked
 from woodgrain._base.seeds import Seed, draw_seeds, generator, one_seed
+from woodgrain._base.stored import Fields, Stored, checked_texts, form, positions, require
 from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import Encoder
-from woodgrain.data.estimator import TableClassifier, TableEstimator, Training
-from woodgrain.data.grouping import as_groups, as_time
-from woodgrain.evaluation.scores import SCORES
-from woodgrain.models.auto.blending import blend_weights
-from woodgrain.models.auto.members import CandidateFitter, Plan, plan
-from woodgrain.models.auto.regions import Regions
-from woodgrain.models.boosted.forest import BoostedForest
-from woodgrain.models.intervals import IntervalRegressor, without_intervals
+from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, TableEstimator, Training
+from woodgrain.data.graph import NEVER, Gated, Log, Node, Softmax, Weighted
+from woodgrain.evaluation.held_out import HeldOut
+from woodgrain.evaluation.scores import SCORES, Score
+from woodgrain.evaluation.testing import answered
+from woodgrain.models.auto.members import Plan, fit_candidate, plan
+from woodgrain.models.auto.regions import Regions, blend_weights
+from woodgrain.models.classifier import Classifier
 from woodgrain.models.mixture import Mixture
 from woodgrain.models.out_of_bag import brier
+from woodgrain.models.regressor import Regressor
 from woodgrain.registry import make_classifier, make_regressor
+from woodgrain.tree.base import TreeModel
 
 _LEAST_BLENDED = 0.02  # a member with less is not worth its time in prediction
-_EARNS_TREES = 0.3  # a small forest with this share is grown in full
+_SHARE_FOR_ALL_TREES = 0.3  # a small forest with this blend weight is grown in full
 
 
 class AutoForest(TableEstimator):
@@ -42,41 +45,33 @@ class AutoForest(TableEstimator):
     _mixture: Mixture | None = None  # without one, the members are averaged by their shares
     _regions: Regions | None = None
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, time: Any = None
-    ) -> Self:
-        """Learn from a table of numbers, text, dates and gaps. Rows of weight 0 are absent.
-
-        With `groups` or `time`, a value for each row, the candidates are judged on other groups or
-        on later rows than they learnt from.
-        """
+    def _fit(self, data: Training) -> Floats:
         check_choice("combine", self.combine, self._combinations)
         check_count("n_estimators", self.n_estimators)
-        data, seed = self._training(X, y, sample_weight), one_seed(self.random_state)
-        order = as_groups(groups, data.given, data.rows), as_time(time, data.given, data.rows)
-        fitter = CandidateFitter(
-            data, self.classes_ if data.classes else None, *order, seed, self.n_jobs
+        seed, chosen = (
+            one_seed(self.random_state) if data.seed is None else data.seed,
+            self._plan(data),
         )
-        chosen = self._plan(data)
         models = {n: self._candidate(n, data, seed, own) for n, own in chosen.candidates.items()}
-        with one_blas_thread, without_intervals():
+        with one_blas_thread:
             names = tracked("Fitting candidates", models, len(models))
-            self.held_out_ = {name: fitter.fit(models[name]) for name in names}
-            shares = self._settle(data, seed, time is not None)
+            held = {name: fit_candidate(models[name], data, seed) for name in names}
+            shares = self._settle(data, held, seed)
             for (name, model), share in zip(models.items(), shares, strict=True):
                 trees = chosen.candidates[name].get("n_estimators", self.n_estimators)
-                if trees < self.n_estimators and share >= _EARNS_TREES:
-                    self.held_out_[name] = fitter.grow(model, self.n_estimators)
-                    shares = self._settle(data, seed, time is not None)
-            held = np.stack([*self.held_out_.values()])
-            mixed = self._mixture.apply(held) if self._mixture else np.tensordot(shares, held, 1)
-        self._note_held_out(data, mixed, seed)
+                if trees < self.n_estimators and share >= _SHARE_FOR_ALL_TREES:
+                    model.set_params(n_estimators=self.n_estimators, warm_start=True)
+                    held[name], model.warm_start = fit_candidate(model, data, seed), False
+                    shares = self._settle(data, held, seed)
+            shares = self._with_a_tree(shares, list(models.values()))
+            mixed = self._mixed(data, np.stack([*held.values()]), shares, seed)
+        self.held_out_ = {name: self._in_users_terms(data, own) for name, own in held.items()}
         kept, listed = _kept(shares), list(models)
         self._mixture = self._mixture and self._mixture.take(kept)
         self.members_ = {listed[i]: models[listed[i]] for i in kept}
         self.weights_ = {listed[i]: float(shares[i]) for i in kept}
         self.reasons_ = (chosen.reason, self._outcome(weighted=bool(np.ptp(data.weights))))
-        return self
+        return mixed
 
     def set_params(self, **params: Any) -> Self:
         """`n_jobs` also reaches the fitted members, so that it applies to predictions."""
@@ -113,26 +108,25 @@ class AutoForest(TableEstimator):
     def _candidate(self, name: str, data: Training, seed: int, params: dict[str, Any]) -> Any:
         # Each forest has a stream of its own, so that they leave out different rows.
         own = draw_seeds(generator(seed, str(name)), 1)[0]
+        aims = {} if data.classes else {"scoring": self._score.name}
         make = make_classifier if data.classes else make_regressor
-        model = make(name, scale=self.scale, random_state=own, n_jobs=self.n_jobs)
-        if isinstance(model, BoostedForest):
-            model.random_state = seed  # which gives it the fitter's folds
+        model = make(name, scale=self.scale, random_state=own, n_jobs=self.n_jobs, **aims)
         shared = [n for n in ("n_estimators", "min_weight_fraction_leaf") if hasattr(model, n)]
         return model.set_params(
             **{n: getattr(self, n) for n in shared if hasattr(self, n)} | params
         )
 
-    def _settle(self, data: Training, seed: int, timed: bool) -> Floats:
+    def _settle(self, data: Training, answers: dict[str, Floats], seed: int) -> Floats:
         """Set `errors_` and the rule of mixing. Returns each candidate's share."""
-        held = np.stack([*self.held_out_.values()])[:, data.rows]
-        tested = ~np.isnan(held).reshape(*held.shape[:2], -1).any(axis=(0, 2))
+        held = np.stack([*answers.values()])
+        tested = np.all([answered(own) for own in held], axis=0)
         self._mixture, self._regions, self.errors_ = None, None, {}
         if not tested.any():
             return np.eye(len(held))[0]
         held, y, weights = held[:, tested], data.y[tested], data.weights[tested]
-        self.errors_ = dict(zip(self.held_out_, self._errors(held, y, weights), strict=True))
+        self.errors_ = dict(zip(answers, self._errors(held, y, weights), strict=True))
         if self.combine == "blend":
-            self._mixture = Mixture.learn(held, y, weights, intercept=not timed)
+            self._mixture = self._blend(data, held, tested)
             return self._mixture.shares
         if not data.classes:
             return np.eye(len(held))[np.argmin([*self.errors_.values()])]
@@ -146,18 +140,68 @@ class AutoForest(TableEstimator):
             self._regions = Regions.learn(rows, losses[kept], weights, seed, self.n_jobs)
         return shares / shares.sum()
 
+    def _with_a_tree(self, shares: Floats, models: list[Any]) -> Floats:
+        """`explain --tree` needs one to show, so a model of trees stays with next to no share."""
+        of_trees = np.flatnonzero([isinstance(model, TreeModel) for model in models])
+        if self._mixture is None or self.candidates or shares[of_trees].any() or not len(of_trees):
+            return shares
+        self._mixture = self._mixture.with_trace_of(of_trees[-1])
+        return self._mixture.shares
+
+    def _blend(self, data: Training, held: Floats, rows: Array) -> Mixture:
+        shuffled, objective = data.structure.time is None, self._score.objective
+        return Mixture.learn(held, data.y[rows], data.weights[rows], shuffled, objective)
+
+    def _mixed(self, data: Training, held: Floats, shares: Floats, seed: int) -> Floats:
+        """The mixture's held-out predictions. To test it, each fold's is learnt from the other
+        folds, or from the earlier ones.
+        """
+        mixed = self._mixture.apply(held) if self._mixture else np.tensordot(shares, held, 1)
+        if data.classes:
+            self.oob_decision_function_ = data.by_input_row(mixed)
+        if self._mixture is None or not data.tested or len(held) == 1:
+            return mixed
+        tested, time = np.all([answered(own) for own in held], axis=0), data.structure.time
+        for train, test in data.folds(seed):
+            if len(known := train[tested[train]]) >= FEWEST_TO_HOLD_OUT:
+                mixed[test] = self._blend(data, held[:, known], known).apply(held[:, test])
+            elif time is not None:
+                mixed[test] = held[:, test].mean(axis=0)
+        return mixed
+
+    def _notes(self, columns: Columns) -> list[str]:
+        return self.members_[self.method_]._notes(columns)
+
+    def _graph(self) -> Node:
+        parts, mixture = tuple(m._whole_graph() for m in self.members_.values()), self._mixture
+        shares = np.array([*self.weights_.values()])
+        if self._regions is not None:
+            return Gated(parts, self._regions.graph(shares))
+        if mixture is None:
+            return Weighted(parts, shares, np.zeros(1))
+        if not hasattr(self, "classes_"):
+            return Weighted(parts, mixture.coefficients, mixture.bias)
+        logs = tuple(map(Log, parts, mixture.floors.tolist()))
+        return Softmax(Weighted(logs, mixture.coefficients, np.maximum(mixture.bias, NEVER)))
+
+    @property
+    def _score(self) -> Score:
+        """That of `errors_`."""
+        raise NotImplementedError
+
     def _errors(self, held: Floats, y: Array, weights: Floats) -> list[float]:
         raise NotImplementedError
 
-    def _note_held_out(self, data: Training, mixed: Floats, seed: int) -> None:
-        raise NotImplementedError
+    def _in_users_terms(self, data: Training, held: Floats) -> Floats:
+        return data.by_input_row(held)
 
     def _outcome(self, weighted: bool) -> str:
         by_class = hasattr(self, "classes_")
-        text = SCORES["error" if by_class else "rmse"].text
+        text = self._score.text
         errors = ", ".join(f"{name} {text(error)}" for name, error in self.errors_.items())
-        kind = "weighted " * weighted + ("errors" if by_class else "root mean squared errors")
-        tried = f"{kind.capitalize()} on held-out rows: {errors}."
+        tried = (
+            f"{'Weighted' if weighted else 'The'} {self._score.title} on held-out rows: {errors}."
+        )
         tried = tried if errors else "No row could be held out."
         if len(self.weights_) == 1:
             return f"{tried} It keeps {self.method_}."
@@ -167,7 +211,7 @@ class AutoForest(TableEstimator):
         return f"{tried} Their {answers} fit those rows best when mixed as {shares}{local}."
 
 
-class AutoForestClassifier(AutoForest, TableClassifier):
+class AutoForestClassifier(AutoForest, Classifier):
     """Fits boosters, forests and a linear model, and mixes those that work (``auto``).
 
     The candidates depend on the table's size. Each is judged on rows that it did not learn from:
@@ -176,13 +220,15 @@ class AutoForestClassifier(AutoForest, TableClassifier):
     Parameters
     ----------
     n_estimators : int, default=100
-        The trees in each forest. On a large table, a forest gets them all only if it earns them.
+        The trees in each forest. On a large table, a forest with a blend weight under 0.3 keeps 30.
     candidates : sequence of method names or None, default=None
         None chooses them by the table's size.
     combine : {"blend", "best", "local"}, default="blend"
         "blend" mixes the log-odds, and calibrates them, for the least log loss. "best" keeps the
         candidate with the least Brier score. "local" averages the probabilities, and lets each
         region of the space shift the shares towards the members that do best there.
+    scoring : str or None, default=None
+        For "balanced_error", "f1" and "kappa", `predict` follows a rule learnt on held-out rows.
     min_weight_fraction_leaf : float, default=0.0
         For the forests. Above 0, it lets class weights tell more.
     class_weight : dict, "balanced" or None, default=None
@@ -217,6 +263,7 @@ class AutoForestClassifier(AutoForest, TableClassifier):
         *,
         candidates: Sequence[str] | None = None,
         combine: str = "blend",
+        scoring: str | None = None,
         min_weight_fraction_leaf: float = 0.0,
         class_weight: dict[Any, float] | str | None = None,
         scale: str = "range",
@@ -226,6 +273,7 @@ class AutoForestClassifier(AutoForest, TableClassifier):
         self.n_estimators = n_estimators
         self.candidates = candidates
         self.combine = combine
+        self.scoring = scoring
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.class_weight = class_weight
         self.scale = scale
@@ -246,11 +294,12 @@ class AutoForestClassifier(AutoForest, TableClassifier):
     def _errors(self, held: Floats, y: Array, weights: Floats) -> list[float]:
         return list(map(float, np.average(held.argmax(axis=2) != y, axis=1, weights=weights)))
 
-    def _note_held_out(self, data: Training, mixed: Floats, seed: int) -> None:
-        self.oob_decision_function_ = mixed
+    @property
+    def _score(self) -> Score:
+        return SCORES["error"]
 
 
-class AutoForestRegressor(AutoForest, IntervalRegressor):
+class AutoForestRegressor(AutoForest, Regressor):
     """Fits boosters, a forest and a linear model to a numeric target, and mixes them (``auto``).
 
     Its other parameters and attributes are `AutoForestClassifier`'s.
@@ -258,12 +307,15 @@ class AutoForestRegressor(AutoForest, IntervalRegressor):
     Parameters
     ----------
     combine : {"blend", "best"}, default="blend"
-        "blend" is the weighted sum with the least squared error. "best" keeps one candidate.
+        "blend" is the weighted sum with the least loss. "best" keeps one candidate.
+    scoring : str or None, default=None
+        The score for which the members are fitted, stopped and mixed: by default "rmse", or with
+        an exposure "poisson_deviance".
 
     Attributes
     ----------
     errors_ : dict
-        Each candidate's root mean squared error on held-out rows.
+        Each candidate's loss on held-out rows.
     oob_prediction_ : array, one for each row
         The mixture of the held-out predictions, NaN for a row that has none.
     """
@@ -276,6 +328,7 @@ class AutoForestRegressor(AutoForest, IntervalRegressor):
         *,
         candidates: Sequence[str] | None = None,
         combine: str = "blend",
+        scoring: str | None = None,
         scale: str = "range",
         n_jobs: int | None = None,
         random_state: Seed = None,
@@ -283,25 +336,76 @@ class AutoForestRegressor(AutoForest, IntervalRegressor):
         self.n_estimators = n_estimators
         self.candidates = candidates
         self.combine = combine
+        self.scoring = scoring
         self.scale = scale
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def predict(self, X: Any) -> Floats:
-        """Each row's expected target."""
-        columns = self._columns(X)
+    @property
+    def _score(self) -> Score:
+        return SCORES["rmse" if self._aim == "r2" else self._aim]
+
+    def _fitted_values(self, columns: Columns) -> Floats:
         answers = np.stack([member.predict(columns) for member in self.members_.values()])
         return answers[0] if self._mixture is None else self._mixture.apply(answers)
 
     def _errors(self, held: Floats, y: Array, weights: Floats) -> list[float]:
-        misses = (held - y) * np.sqrt(weights / weights.sum())
-        return list(map(float, np.hypot.reduce(misses, axis=1, initial=0)))  # cannot overflow
+        unit, rows = np.abs(y).max() or 1.0, np.arange(len(y))  # so that no square overflows
+        degree = 1 if self._score.name == "rmse" else self._objective.degree or 0
+        found = (HeldOut(rows, y / unit, own / unit, None, weights, 0) for own in held)
+        return [float(self._score(own) * unit**degree) for own in found]
 
-    def _note_held_out(self, data: Training, mixed: Floats, seed: int) -> None:
-        self.oob_prediction_ = mixed
-        self._calibrate(data.X, mixed[data.rows], data.y, data.weights, seed)
+    def _in_users_terms(self, data: Training, held: Floats) -> Floats:
+        exposure = 1 if data.structure.exposure is None else data.structure.exposure
+        return data.by_input_row(self._output.rates(held) * exposure)
+
+    def _note_held_out(self, data: Training, predicted: Floats) -> None:
+        self.oob_prediction_ = data.by_input_row(predicted)
+
+    def _read_also(self, name: str) -> None:
+        super()._read_also(name)
+        for member in self.members_.values():
+            member._read_also(name)
 
 
 def _kept(shares: Floats) -> Ints:
     """The candidates with a share, largest first: the order of the members, and of the regions'."""
     return np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+
+
+@form.register
+def _form(model: AutoForest, file: Fields) -> None:
+    def read(stored: Stored) -> Any:
+        require(stored["method"] != "auto", "it holds itself")
+        part = file.read_model(stored)
+        require(part._encoder.names == model._encoder.names, "its parts' columns differ")
+        return part
+
+    def by_name(name: str, key: str, read: Any, write: Any) -> Any:
+        found = file.field(
+            name,
+            lambda stored: dict(zip(names, map(read, stored), strict=True)),
+            lambda own: write(own.values()),
+            key=key,
+        )
+        return list(found.values())
+
+    names = file.field("members_", checked_texts, list, key="names")
+    for member in by_name("members_", "members", read, lambda own: [*map(file.dump_model, own)]):
+        own, whole = (getattr(part, "classes_", ()) for part in (member, model))
+        require(np.array_equal(own, whole), "its members' classes differ")
+    classes = getattr(model, "n_classes_", 0)
+    mixture = file.part("_mixture", Mixture, len(names), max(classes, 1), optional=True)
+    require(classes or mixture or len(names) == 1, "its members have no mixture")
+    shares = by_name("weights_", "shares", float, lambda own: np.array([*own]))
+    require(min(shares) > 0 and abs(sum(shares) - 1) < 1e-9, "its shares do not add up")
+    file.field("errors_", lambda stored: {name: float(stored[name]) for name in stored})
+    file.field("reasons_", checked_texts)
+    if regions := file.field(
+        "_regions",
+        lambda stored: None if stored is None else Regions(read(stored)),
+        lambda own: own and file.dump_model(own.gate),
+        key="gate",
+    ):
+        require(isinstance(regions.gate, TreeModel), "its regions are no forest")
+        positions(regions.gate.classes_, len(names))

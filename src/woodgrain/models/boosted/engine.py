@@ -1,17 +1,23 @@
 """One LightGBM booster: growing its trees, and reading them back. Only fitting imports LightGBM."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import wraps
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats, Ints
+from woodgrain._base.errors import InputError
 from woodgrain.data.steps import Ordinal, Step
 from woodgrain.models.boosted.losses import Loss
 from woodgrain.tree.importing import imported_trees
 from woodgrain.tree.trees import Trees
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 _QUIET = {"verbosity": -1}
 _FIXED = {
@@ -25,12 +31,39 @@ _FIXED = {
     "is_enable_sparse": False,
 }
 # The bits of a cut's `decision_type` in LightGBM's model text.
-_ON_LEVELS, _GAPS_LEFT = 1, 2
+_ON_LEVELS, _MISSING_LEFT = 1, 2
+_ZERO = float(np.float32(1e-35))  # LightGBM takes anything nearer to 0 as 0
+
+
+def _lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise InputError(
+            f"LightGBM, which boosts the trees, cannot be loaded: {error}. It needs OpenMP. "
+            "Install that with `apt-get install libgomp1` (Debian, Ubuntu), `dnf install libgomp` "
+            "(Fedora), `apk add libgomp` (Alpine) or `brew install libomp` (macOS)."
+        ) from error
+    return lightgbm
+
+
+def _on_own_thread(method: Callable[P, R]) -> Callable[P, R]:
+    """Run it on a thread of its own. LightGBM's log level belongs to the thread and cannot be read,
+    so that is the one way to silence it and leave the user's as it was.
+    """
+
+    @wraps(method)
+    def on_a_thread(*args: P.args, **kwargs: P.kwargs) -> R:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(method, *args, **kwargs).result()
+
+    return on_a_thread
 
 
 class Booster:
     """Learns from the `train` rows of some encoded columns, and follows the `test` rows."""
 
+    @_on_own_thread
     def __init__(
         self,
         columns: dict[Step, Floats],
@@ -39,16 +72,15 @@ class Booster:
         test: Ints,
         params: dict[str, Any],
     ) -> None:
-        import lightgbm
-
-        self.steps, self.loss, self.test = list(columns), loss, test
+        lightgbm = _lightgbm()
+        self.steps, self.loss, self.train, self.test = list(columns), loss, train, test
         params = {**_FIXED, **loss.params, **params}
-        self._threads = {"num_threads": params["num_threads"]}
+        self._quiet = _QUIET | {"num_threads": params["num_threads"]}
         categories = [j for j, step in enumerate(self.steps) if isinstance(step, Ordinal)]
 
         def dataset(X: Floats, rows: Ints, weights: Floats, reference: Any = None) -> Any:
             return lightgbm.Dataset(
-                X,
+                X if (self._known.units == 1).all() else X / self._known.units,
                 loss.labels[rows],
                 reference,
                 weights,
@@ -58,27 +90,29 @@ class Booster:
             )
 
         X, weights = _taken(columns, train), loss.weights[train]
-        self._has_gaps = np.array([np.isnan(column).any() for column in X.T])
+        self._known = _Columns.of(X)
         if params.get("extra_trees"):
             # LightGBM never draws the cut below a column's last bin, so a column of 1s and 2s would
-            # go unused. A weightless row of gaps makes that bin an empty one.
+            # go unused. A weightless row of NaN makes that bin an empty one.
             X = np.vstack([X, np.full(len(columns), np.nan)])
             train, weights = np.append(train, train[0]), np.append(weights, 0)
         learnt = dataset(X, train, weights)
+
+        def derivatives(predicted: Floats, _: Any) -> tuple[Floats, ...]:
+            return tuple(weights * own for own in loss.derivatives(train, predicted))
+
+        self._derivatives = derivatives if params["objective"] == "none" else None
         self._booster = lightgbm.Booster(params, learnt)
         self._booster.add_valid(
             dataset(_taken(columns, test), test, loss.weights[test], learnt), ""
         )
 
-    def advance(self, rounds: int, new_thread: bool = False) -> Floats:
+    @_on_own_thread
+    def advance(self, rounds: int) -> Floats:
         """Boost for some more rounds. Returns the predictions for the test rows."""
-        if new_thread:
-            import lightgbm
-
-            # Its verbosity belongs to the thread, and is set only when parameters are read.
-            lightgbm.Dataset(np.zeros((1, 1)), params=_QUIET | self._threads).construct()
+        _lightgbm().Dataset(np.zeros((1, 1)), params=self._quiet).construct()  # sets the log level
         for _ in range(rounds):
-            self._booster.update()
+            self._booster.update(fobj=self._derivatives)
         return _predictions(self._booster.eval_valid)
 
     def fitted(self) -> Floats:
@@ -91,7 +125,7 @@ class Booster:
     def trees(self, rounds: int, places: Sequence[int], share: float) -> Trees:
         """The first rounds' trees, times `share`. `places` has the model's column for each step."""
         text = self._booster.model_to_string(num_iteration=rounds)
-        return _read_trees(text, np.array(places), self._has_gaps, self.loss, share)
+        return _read_trees(text, np.array(places), self._known, self.loss, share)
 
 
 def _taken(columns: dict[Step, Floats], rows: Ints) -> Floats:
@@ -113,7 +147,7 @@ def _predictions(evaluate: Any) -> Floats:
     return seen[0]
 
 
-def _read_trees(text: str, places: Ints, has_gaps: Array, loss: Loss, share: float) -> Trees:
+def _read_trees(text: str, places: Ints, known: "_Columns", loss: Loss, share: float) -> Trees:
     """From LightGBM's model text, in which a tree lists its cuts, and then its leaves."""
 
     def lines(key: str) -> list[str]:
@@ -147,8 +181,10 @@ def _read_trees(text: str, places: Ints, has_gaps: Array, loss: Loss, share: flo
 
     column, kind = numbers("split_feature"), numbers("decision_type")
     threshold, on_levels = numbers("threshold", float), kind & _ON_LEVELS > 0
-    # LightGBM would take a gap as 0 in a column that had none. It goes with most rows instead.
-    gaps_left = np.where(has_gaps[column], kind & _GAPS_LEFT > 0, rows[lefts] >= rows[rights])
+    # In a column that had none, LightGBM would take a missing value as 0. It goes with most rows.
+    missing_left = np.where(
+        known.has_missing[column], kind & _MISSING_LEFT > 0, rows[lefts] >= rows[rights]
+    )
     words = numbers("cat_threshold", np.uint32)
     lengths = np.diff(numbers("cat_boundaries"))  # each tree's start again from 0
     ends = np.cumsum(np.append(0, lengths[lengths > 0])).tolist()
@@ -158,8 +194,8 @@ def _read_trees(text: str, places: Ints, has_gaps: Array, loss: Loss, share: flo
         of_cuts(left, -1),
         of_cuts(right, -1),
         of_cuts(places[column]),
-        of_cuts(_midpoints(threshold)),
-        of_cuts(gaps_left),
+        of_cuts(known.thresholds(column, threshold)),
+        of_cuts(missing_left),
         dict(zip(inner[on_levels].tolist(), sets, strict=True)),
         rows,
         sums / rows * (loss.unit * share),
@@ -168,6 +204,31 @@ def _read_trees(text: str, places: Ints, has_gaps: Array, loss: Loss, share: flo
     )
 
 
-def _midpoints(thresholds: Floats) -> Floats:
-    """Thresholds fit to print: LightGBM writes 2.5 as 2.5000000000000004, and 0 as 1e-35."""
-    return np.where(np.abs(thresholds - 1e-35) < 1e-36, 0, np.nextafter(thresholds, -np.inf))
+class _Columns(NamedTuple):
+    """What is known of the training columns, to undo how LightGBM treats 0 and missing values."""
+
+    has_missing: Array
+    units: Floats  # powers of two, which bring very small or large numbers near 1
+    beside_zero: Floats  # columns × (below, above): halfway across each end of its bin for 0
+
+    @classmethod
+    def of(cls, X: Floats) -> "_Columns":
+        units, beside = np.ones(X.shape[1]), np.zeros((X.shape[1], 2))
+        for j, column in enumerate(X.T):
+            sizes = np.abs(column)
+            if (sizes := sizes[sizes > 0]).size:
+                usual = np.median(sizes[:: len(sizes) // 200 + 1])
+                units[j] = 1 if 1e-15 < usual < 1e15 else 2.0 ** (np.frexp(usual)[1] - 1)
+            for side, end in enumerate((-_ZERO * units[j], _ZERO * units[j])):
+                below, above = column[column <= end], column[column > end]
+                beside[j, side] = (
+                    below.max() / 2 + above.min() / 2 if below.size and above.size else 0
+                )
+        return cls(np.isnan(X).sum(axis=0) > 0, units, beside)
+
+    def thresholds(self, columns: Ints, found: Floats) -> Floats:
+        """In the columns' units, and fit to print: LightGBM writes 2.5 as 2.5000000000000004."""
+        with np.errstate(over="ignore"):
+            plain = np.nextafter(found, -np.inf) * self.units[columns]
+        at_zero = np.isclose(np.abs(found), _ZERO, rtol=1e-3, atol=0)
+        return np.where(at_zero, self.beside_zero[columns, 1 * (found > 0)], plain)

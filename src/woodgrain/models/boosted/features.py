@@ -12,7 +12,6 @@ from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import Training
 from woodgrain.data.steps import Ordinal, Pair, Step, Sum
 from woodgrain.data.target_encoding import LevelStatistics, Targets
-from woodgrain.models.intervals import without_intervals
 from woodgrain.registry import make_classifier, make_regressor
 
 # A pair of numbers and an operation, or the one or two columns of some level statistics.
@@ -81,7 +80,7 @@ class Features:
         forest = make(
             "oblique-forest", rules=rule, max_features=None, smoothing=0, random_state=seed
         ).set_params(n_estimators=n_trees, max_depth=depth, min_samples_leaf=_LEAF_SHARES[depth])
-        with listening(), without_intervals():
+        with listening():
             trees = forest.fit(as_columns(values), data.y[rows], data.weights[rows])._grown()
         steps = []
         for tree in (trees[number] for number in range(len(trees))):
@@ -94,15 +93,6 @@ class Features:
                     own, sizes = tuple(columns[terms].tolist()), sizes / sizes.max()
                     steps.append(Sum(own, np.array(short), fills[terms], sizes.clip(1e-9)))
         return {step: self.encoded(step) for step in steps}
-
-    def cross_fitted(self, encoder: Encoder) -> Floats:
-        """All rows as the final `encoder` gives them, but without their own labels in a lookup."""
-        X = encoder.apply(self.data.columns)
-        for statistics in self._statistics.values():
-            for step, column in statistics.cross_fitted(np.arange(len(X))).items():
-                if step in encoder.spans:
-                    X[:, encoder.span(step).start] = column
-        return X
 
     def encoded(self, step: Step) -> Floats:
         column = np.zeros((len(self.data.y), 1))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import softmax
@@ -10,47 +10,33 @@ from scipy.special import softmax
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.errors import InputError, check_choice
-from woodgrain._base.folds import FOLDS, INNER_FOLDS, draw_folds
 from woodgrain._base.progress import tracked
 from woodgrain._base.seeds import Seed, draw_seeds, generator, one_seed
+from woodgrain._base.stored import Fields, check_scores, form, require
 from woodgrain._base.threads import thread_count
 from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import Encoder
-from woodgrain.data.estimator import TableClassifier, Training
-from woodgrain.data.grouping import as_groups, as_time
+from woodgrain.data.estimator import Training
+from woodgrain.data.graph import LARGEST_LOG, NEVER, Exp, Node, Softmax, TreeSum, Weighted
+from woodgrain.data.steps import Lookup
 from woodgrain.data.target_encoding import Targets
+from woodgrain.evaluation.objectives import Objective
+from woodgrain.evaluation.testing import answered
 from woodgrain.models.boosted.engine import Booster
 from woodgrain.models.boosted.features import Features
 from woodgrain.models.boosted.losses import NUMBER_LOSSES, LogLoss, Loss, NumberLoss
 from woodgrain.models.boosted.pilot import Pilot
-from woodgrain.models.boosted.recipe import MOST_ROWS_FOR_FOLDS, boosting_recipe, check_parameters
+from woodgrain.models.boosted.recipe import boosting_recipe, check_parameters
 from woodgrain.models.boosted.stopping import boost
-from woodgrain.models.intervals import IntervalRegressor, intervals_wanted
+from woodgrain.models.classifier import Classifier
 from woodgrain.models.mixture import Mixture
-from woodgrain.tree.base import TreeModel
+from woodgrain.models.regressor import Regressor
+from woodgrain.tree.base import TreeModel, trees_form
 from woodgrain.tree.trees import Trees
 
-Splits = list[tuple[Ints, Ints]]
-
-_FEWEST_TO_HOLD_OUT = 10
 _FEWEST_TO_DERIVE = 300  # rows; with fewer, a derived column's gain cannot be told from luck
-_HOLDOUT_FOLDS = 8  # a single model is stopped by one of this many
 _ROUNDS_A_STEP = 10
 _AVERAGED_ROUNDS = 1.15  # an average overfits later than each of its models
-LARGEST_LOG = 700.0  # of a prediction, which therefore stays finite
-
-
-def inner_splits(
-    data: Training, groups: Ints | None, time: Ints | None, n_folds: int | str, seed: int
-) -> Splits:
-    """The rows that each fold learns from and is tested on. A tiny table has no folds."""
-    if len(data.y) < _FEWEST_TO_HOLD_OUT:
-        return []
-    if isinstance(n_folds, str):
-        n_folds = FOLDS if len(data.y) <= MOST_ROWS_FOR_FOLDS else 1
-    strata = data.y if data.classes else np.zeros(len(data.y), np.int64)
-    count = n_folds if n_folds > 1 else _HOLDOUT_FOLDS if time is None else _HOLDOUT_FOLDS // 2
-    return draw_folds(strata, groups, generator(seed, INNER_FOLDS), count, time)[-n_folds:]
 
 
 class BoostedForest(TreeModel):
@@ -64,23 +50,20 @@ class BoostedForest(TreeModel):
     n_jobs: int | None
     random_state: Seed
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, time: Any = None
-    ) -> Self:
-        """Learn from a table of numbers, text, dates and gaps. Rows of weight 0 are absent.
+    _light: ClassVar = {
+        "n_folds": 1,
+        "pairs": False,
+        "directions": False,
+        "learning_rate": 0.2,
+        "max_iter": 60,
+    }
 
-        Rows with one value of `groups` stay in one fold. With a `time` for each row, boosting is
-        stopped by later rows, and one model then learns from all rows.
-        """
+    def _fit(self, data: Training) -> Floats:
         check_parameters(self)
-        data = self._training(X, y, sample_weight)
-        groups, time = (
-            as_groups(groups, data.given, data.rows),
-            as_time(time, data.given, data.rows),
-        )
         with one_blas_thread:
-            self._boost(data, groups, time, one_seed(self.random_state))
-        return self
+            return self._boost(
+                data, one_seed(self.random_state) if data.seed is None else data.seed
+            )
 
     def _learn_encoder(self, columns: Columns, weights: Floats | None) -> Encoder:
         return Encoder.learn(columns, self.scale, weights, keep_gaps=True, ordinal=True).unscaled
@@ -88,17 +71,16 @@ class BoostedForest(TreeModel):
     def _pilot(self, features: Features, split: tuple[Ints, Ints], seed: int) -> tuple[Pilot, Loss]:
         raise NotImplementedError
 
-    def _learn_from_held_out(
-        self, features: Features, rows: Ints, answers: Floats, seed: int, timed: bool
-    ) -> None:
+    def _calibrated(self, data: Training, held: Floats, boosters: Sequence[Booster]) -> Floats:
+        """Correct the model by its held-out predictions. Returns those, corrected alike."""
         raise NotImplementedError
 
-    def _boost(self, data: Training, groups: Ints | None, time: Ints | None, seed: int) -> None:
+    def _boost(self, data: Training, seed: int) -> Floats:
+        """With a time, boosting is stopped by later rows, and one model then learns from all."""
         random, every = generator(seed, "boosting"), np.arange(len(data.y))
-        held_out = inner_splits(data, groups, time, self.n_folds, seed)
+        held_out = data.folds(seed, self.n_folds)
         splits = held_out or [(every, every)]
-        classes = self.classes_ if data.classes else None
-        targets = Targets.of(data.y, classes, data.weights, random, groups, time)
+        targets = Targets.of(data.y, data.target.classes, data.weights, data.structure, random)
         features = Features(data, self._encoder, targets, self.splitter == "random")
         pilot, loss = self._pilot(features, splits[-1], seed)
         rows, width = len(splits[-1][0]), len(pilot.booster.steps)
@@ -124,16 +106,17 @@ class BoostedForest(TreeModel):
         boosters = [booster(*split, threads if len(splits) == 1 else 1) for split in splits]
         stop = boost(boosters, recipe.most_rounds, _ROUNDS_A_STEP, self.n_jobs)
         self.n_iter_ = stop.best
-        if time is not None and held_out:  # no fold has learnt from the latest rows
+        if data.structure.time is not None and held_out:  # no fold has learnt from the latest rows
             boosters = [booster(every, every[:1], threads)]
             for _ in tracked("Boosting on all rows", range(stop.best), stop.best):
                 boosters[0].advance(1)
         elif len(boosters) > 1:
             self.n_iter_ = min(stop.grown, round(stop.best * _AVERAGED_ROUNDS))
         self._import(boosters)
-        tested = np.concatenate([test for _, test in splits])[: None if held_out else 0]
-        answers = loss.answers(np.concatenate(stop.predicted))
-        self._learn_from_held_out(features, tested, answers[: len(tested)], seed, time is not None)
+        held = data.unanswered()
+        for (_, test), predicted in zip(held_out, stop.predicted, strict=False):
+            held[test] = loss.answers(predicted)
+        return self._calibrated(data, held, boosters)
 
     def _import(self, boosters: Sequence[Booster]) -> None:
         made = dict.fromkeys(step for booster in boosters for step in booster.steps)
@@ -149,8 +132,21 @@ class BoostedForest(TreeModel):
     def _scores(self, X: Floats) -> Floats:
         return self._intercept + self._trees.predict(X, self.n_jobs)
 
+    def _scores_graph(self, intercept: Floats) -> Node:
+        return Weighted((TreeSum(self._encoder, self._trees, self._spread),), np.ones(1), intercept)
 
-class BoostedForestClassifier(BoostedForest, TableClassifier):
+
+@form.register
+def _form(model: BoostedForest, file: Fields) -> None:
+    trees_form(model, file)
+    classes = getattr(model, "n_classes_", 0)
+    require(model._trees.n_summed == max(classes, 1), "its trees are not a booster's")
+    check_scores(file.array("_intercept", max(classes, 1), finite=False))
+    file.field("n_iter_", int)
+    require(classes or file.field("loss_", str) in NUMBER_LOSSES, "its loss is unknown")
+
+
+class BoostedForestClassifier(BoostedForest, Classifier):
     """Gradient-boosted trees that need no tuning (``boosted-forest``).
 
     One model is boosted for each fold, all stop when their held-out loss stops falling, and their
@@ -171,6 +167,8 @@ class BoostedForestClassifier(BoostedForest, TableClassifier):
         statistics of two categories or of a number's exact values.
     directions : bool or "auto", default="auto"
         Add the weighted sums on which an oblique tree cuts. "auto" does so if they clearly help.
+    scoring : str or None, default=None
+        For "balanced_error", "f1" and "kappa", `predict` follows a rule learnt on held-out rows.
     class_weight : dict, "balanced" or None, default=None
     scale : {"range", "standard", "none"}, default="range"
         Every method takes it. These trees do not depend on it.
@@ -198,6 +196,7 @@ class BoostedForestClassifier(BoostedForest, TableClassifier):
         splitter: str = "best",
         pairs: bool = True,
         directions: bool | str = "auto",
+        scoring: str | None = None,
         class_weight: dict[Any, float] | str | None = None,
         scale: str = "range",
         n_jobs: int | None = None,
@@ -211,6 +210,7 @@ class BoostedForestClassifier(BoostedForest, TableClassifier):
         self.splitter = splitter
         self.pairs = pairs
         self.directions = directions
+        self.scoring = scoring
         self.class_weight = class_weight
         self.scale = scale
         self.n_jobs = n_jobs
@@ -221,24 +221,26 @@ class BoostedForestClassifier(BoostedForest, TableClassifier):
         loss = LogLoss(data.y, data.classes, data.weights)
         return Pilot.fit(features, loss, split, generator(seed, "pilot")), loss
 
-    def _learn_from_held_out(
-        self, features: Features, rows: Ints, answers: Floats, seed: int, timed: bool
-    ) -> None:
-        data = features.data
-        self.oob_decision_function_ = np.full((data.given, data.classes), np.nan)
-        if len(rows):
+    def _calibrated(self, data: Training, held: Floats, boosters: Sequence[Booster]) -> Floats:
+        if (rows := answered(held)).any():
             # Boosting grows too sure of itself, above all that a row is not of a rare class.
-            mixture = Mixture.learn(answers[None], data.y[rows], data.weights[rows], not timed)
-            self.oob_decision_function_[data.rows[rows]] = mixture.apply(answers[None])
+            answers, shuffled = held[None, rows], data.structure.time is None
+            mixture = Mixture.learn(answers, data.y[rows], data.weights[rows], shuffled)
+            held[rows] = mixture.apply(answers)
             factor, trees = mixture.coefficients[0], self._trees
             self._trees = replace(trees, means=factor * trees.values[:, 0])
             self._intercept = factor * self._intercept + mixture.bias
+        self.oob_decision_function_ = data.by_input_row(held)
+        return held
 
     def _proba(self, X: Floats) -> Floats:
         return softmax(self._scores(X), axis=1)
 
+    def _graph(self) -> Node:
+        return Softmax(self._scores_graph(np.maximum(self._intercept, NEVER)))
 
-class BoostedForestRegressor(BoostedForest, IntervalRegressor):
+
+class BoostedForestRegressor(BoostedForest, Regressor):
     """Gradient-boosted trees for a numeric target (``boosted-forest``).
 
     Its other parameters and attributes are `BoostedForestClassifier`'s.
@@ -247,8 +249,10 @@ class BoostedForestRegressor(BoostedForest, IntervalRegressor):
     ----------
     loss : {"auto", "squared_error", "tweedie", "huber"}, default="auto"
         "tweedie" models the logarithm of the mean, for a skewed target or one with many zeros.
-        "huber" resists wild values. "auto" tries them where the target calls for it, and keeps the
-        one with the least squared error on held-out rows.
+        "huber" resists wild values. "auto" follows `scoring`. For the squared error it tries the
+        others where the target calls for it, and corrects the one that it keeps to the right mean.
+    scoring : str or None, default=None
+        The score to aim at: by default "rmse", or with an exposure "poisson_deviance".
 
     Attributes
     ----------
@@ -269,6 +273,7 @@ class BoostedForestRegressor(BoostedForest, IntervalRegressor):
         splitter: str = "best",
         pairs: bool = True,
         directions: bool | str = "auto",
+        scoring: str | None = None,
         scale: str = "range",
         n_jobs: int | None = None,
         random_state: Seed = None,
@@ -282,36 +287,58 @@ class BoostedForestRegressor(BoostedForest, IntervalRegressor):
         self.splitter = splitter
         self.pairs = pairs
         self.directions = directions
+        self.scoring = scoring
         self.scale = scale
         self.n_jobs = n_jobs
         self.random_state = random_state
 
     def _pilot(self, features: Features, split: tuple[Ints, Ints], seed: int) -> tuple[Pilot, Loss]:
-        check_choice("loss", self.loss, ("auto", *NUMBER_LOSSES))
-        y, weights = features.data.y, features.data.weights
+        check_choice("loss", self.loss, ("auto", "squared_error", "tweedie", "huber"))
+        y, weights, objective = features.data.y, features.data.weights, self._objective
         if self.loss == "tweedie" and y.min() < 0:
             raise InputError(f'loss="tweedie" needs a target of 0 or more, but it has {y.min():g}.')
-        plain = NumberLoss("squared_error", y, weights)
-        pilot = Pilot.fit(features, plain, split, generator(seed, "pilot"))
+        own = "squared_error" if objective.quantile is None else "quantile"
+        own = "tweedie" if objective.link == "log" else own
+        first = NumberLoss(own if self.loss == "auto" else "squared_error", y, weights, objective)
+        pilot = Pilot.fit(features, first, split, generator(seed, "pilot"))
         if self.loss != "auto":
-            loss: Loss = NumberLoss(self.loss, y, weights, pilot.bend)
+            loss: Loss = NumberLoss(self.loss, y, weights, objective, pilot.bend)
         else:
-            pilot = pilot.with_best_loss()
+            pilot = pilot.with_best_loss() if own == "squared_error" else pilot
             loss = pilot.loss
         self.loss_ = loss.name
         return pilot, loss
 
-    def _learn_from_held_out(
-        self, features: Features, rows: Ints, answers: Floats, seed: int, timed: bool
-    ) -> None:
-        data = features.data
-        self.oob_prediction_ = np.full(data.given, np.nan)
-        self.oob_prediction_[data.rows[rows]] = answers
-        self._intervals = None
-        if intervals_wanted():
-            X = features.cross_fitted(self._encoder)
-            self._calibrate(X, self.oob_prediction_[data.rows], data.y, data.weights, seed)
+    def _calibrated(self, data: Training, held: Floats, boosters: Sequence[Booster]) -> Floats:
+        """A loss that was chosen in place of the squared error must still keep the mean."""
+        stands_in = self.loss == "auto" and self.loss_ != "squared_error"
+        if not stands_in or type(self._objective) is not Objective:
+            return held
+        rows, predicted = np.flatnonzero(answered(held)), held[answered(held)]
+        if data.structure.time is not None or not len(rows):  # later rows would show their drift
+            rows, predicted = boosters[0].train, boosters[0].loss.answers(boosters[0].fitted())
+        wanted, found = (
+            self._objective.constant(v, data.weights[rows]) for v in (data.y[rows], predicted)
+        )
+        if self.loss_ == "huber":
+            self._intercept = self._intercept + wanted - found
+            return held + wanted - found
+        factor = wanted / found if wanted > 0 and found > 0 else 1.0
+        self._intercept = self._intercept + np.log(factor)
+        return held * factor
+
+    def _note_held_out(self, data: Training, predicted: Floats) -> None:
+        self.oob_prediction_ = data.by_input_row(predicted)
+
+    def _size_inputs(self, data: Training) -> Floats:
+        X = self._encoder.apply(data.columns)
+        X[:, [isinstance(step, Lookup) for step in self._encoder.step_of]] = 0
+        return X
 
     def _predict(self, X: Floats) -> Floats:
         scores = self._scores(X)[:, 0]
         return np.exp(np.minimum(scores, LARGEST_LOG)) if self.loss_ == "tweedie" else scores
+
+    def _graph(self) -> Node:
+        scores = self._scores_graph(self._intercept)
+        return Exp(scores) if self.loss_ == "tweedie" else scores

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats, Ints
+from woodgrain.evaluation.objectives import Objective, Tweedie
 
-NUMBER_LOSSES = ("squared_error", "tweedie", "huber")
-_TWEEDIE_POWER = 1.2
+NUMBER_LOSSES = ("squared_error", "tweedie", "huber", "quantile")
+_FOR_SKEW = Tweedie(1.2)  # a loss that may give a skewed target less squared error
+_ROUNDED = 0.5
 _SCREENED_CLASSES = 3
 
 
@@ -29,6 +31,10 @@ class Loss:
 
     def residuals(self, rows: Ints, predicted: Floats) -> tuple[Floats, Floats]:
         """Weighted negative gradients and their Hessians, each outputs × rows."""
+        raise NotImplementedError
+
+    def derivatives(self, rows: Ints, predicted: Floats) -> tuple[Floats, Floats]:
+        """Each row's unweighted gradient and Hessian, for a loss that LightGBM lacks."""
         raise NotImplementedError
 
     def answers(self, predicted: Floats) -> Floats:
@@ -76,37 +82,60 @@ class LogLoss(Loss):
 
 
 class NumberLoss(Loss):
-    """Whatever the trees minimise, the held-out loss is the squared error.
+    """Whatever the trees minimise, the held-out loss is the objective's.
 
     LightGBM keeps labels in single precision, so it gets them near 0 and 1. With "tweedie", the
     score is the logarithm of the prediction. "huber" is linear beyond a residual of `bend`.
+    "quantile" is the pinball loss, rounded near 0 and minimised by reweighted least squares.
     """
 
-    def __init__(self, name: str, y: Floats, weights: Floats, bend: float = 1.0) -> None:
+    def __init__(
+        self, name: str, y: Floats, weights: Floats, objective: Objective, bend: float = 1.0
+    ) -> None:
         self.name, self.weights = name, weights / weights.mean()
         self.start, self.outputs = np.zeros(1), np.zeros(1, np.int64)
-        largest = np.abs(y).max() or 1.0  # squares of the target itself might overflow
-        mean = float(np.average(y / largest, weights=weights) * largest)
+        # A deviance cannot judge predictions that may be negative.
+        self.objective = objective if name == "tweedie" or objective.link != "log" else Objective()
+        mean = Objective().constant(y, weights)
         if name == "tweedie":
             self._centre, self._spread = 0.0, mean or np.finfo(float).tiny
             self.intercept = np.log([self._spread])
-            self.params = {"objective": "tweedie", "tweedie_variance_power": _TWEEDIE_POWER}
+            self.params = (objective if objective.link == "log" else _FOR_SKEW).lightgbm
         else:
+            largest = np.abs(y).max() or 1.0  # squares of the target itself might overflow
             variance = np.average(((y - mean) / largest) ** 2, weights=weights)
             self._centre, self._spread = mean, float(np.sqrt(variance) * largest) or 1.0
-            self.params = {"objective": "l2"}
+            self.params = Objective().lightgbm
             if name == "huber":
                 self._centre, self.params = float(np.median(y)), {"objective": name, "alpha": bend}
+            elif name == "quantile":
+                self._centre, self.params = objective.constant(y, weights), objective.lightgbm
             self.unit, self.intercept = self._spread, np.array([self._centre])
         self.labels = (y - self._centre) / self._spread
 
     def total(self, rows: Ints, predicted: Floats) -> float:
-        return float((self.weights[rows] * (self.labels[rows] - predicted) ** 2).sum())
+        y, weights = self.labels[rows], self.weights[rows]
+        if self.name == "huber" or self.objective.quantile is not None:  # the model will be shifted
+            predicted = predicted + self.objective.constant(y - predicted, weights)
+        if self.objective.link == "log":
+            predicted = np.maximum(predicted, 1e-12)
+        return float((weights * self.objective.losses(y, predicted)).sum())
 
     def residuals(self, rows: Ints, predicted: Floats) -> tuple[Floats, Floats]:
-        weights, misses = self.weights[rows], self.labels[rows] - predicted
+        y = self.labels[rows]
+        weights, misses = self.weights[rows], y - predicted
+        if self.name == "quantile" or self.objective.link == "log":
+            weights = weights * self.objective.working_weights(y, predicted, _ROUNDED)
+        if self.objective.link == "log":
+            weights, misses = weights * predicted**2, misses / np.maximum(predicted, 1e-12)
         bound = np.quantile(np.abs(misses), 0.995)  # or a few wild rows would choose the features
         return (weights * misses.clip(-bound, bound))[None], weights[None]
+
+    def derivatives(self, rows: Ints, predicted: Floats) -> tuple[Floats, Floats]:
+        y = self.labels[rows]
+        weights = self.objective.working_weights(y, predicted, _ROUNDED)
+        weights /= weights.mean()
+        return weights * (predicted - y), weights
 
     def answers(self, predicted: Floats) -> Floats:
         return self._centre + self._spread * predicted

@@ -8,6 +8,7 @@ import scipy.stats
 
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.progress import listening
+from woodgrain.evaluation.objectives import Objective
 from woodgrain.models.boosted.engine import Booster
 from woodgrain.models.boosted.features import Features
 from woodgrain.models.boosted.losses import Loss, NumberLoss
@@ -65,19 +66,19 @@ class Pilot:
     def with_best_loss(self) -> "Pilot":
         """This pilot of the squared error, or one whose loss gives it less on the test rows."""
         y, weights, test = self.features.data.y, self.loss.weights, self.booster.test
-        losses = []
+        losses, squared = [], Objective()
         if np.ptp(self._misses) > 1e-6:
             if y.min() >= 0 and scipy.stats.skew(self.loss.labels) > _SKEWED:
-                losses.append(NumberLoss("tweedie", y, weights))
+                losses.append(NumberLoss("tweedie", y, weights, squared))
             if scipy.stats.kurtosis(self._misses) > _HEAVY_TAILED:
-                losses.append(NumberLoss("huber", y, weights, self.bend))
+                losses.append(NumberLoss("huber", y, weights, squared, self.bend))
 
         def error(pilot: "Pilot") -> float:
             misses = (pilot.loss.answers(pilot.predicted) - y[test]) / self.loss.unit
-            return float((weights[test] * misses**2).sum())
+            return float(np.cov(misses, aweights=weights[test], bias=True))  # the mean will be kept
 
         rivals = [self._on(self.features, loss, self.train, test) for loss in losses]
-        return min([self, *rivals], key=error)
+        return min([self, *rivals], key=error) if rivals else self
 
     @cached_property
     def ranked(self) -> list[int]:

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from woodgrain._base.errors import InputError, check_choice, check_count, check_number
+from woodgrain.data.estimator import MOST_ROWS_FOR_FOLDS
 from woodgrain.models.boosted import pilot
 from woodgrain.models.boosted.features import DIRECTION_DEPTH
 
-MOST_ROWS_FOR_FOLDS = 100_000  # beyond, one model on most rows is as good as five
 _ROWS_A_TREE, _COLUMNS_A_TREE = 200_000, 50  # of a long table, and of a wide one
 _COUNTS = {"max_iter": 1, "max_leaf_nodes": 2, "min_samples_leaf": 1, "n_folds": 1}
 
@@ -39,9 +39,10 @@ def boosting_recipe(
     signal = pilot_rounds / pilot.MOST_ROUNDS
     leaves = float(np.interp(signal, [0.15, 0.5, 1], [6, 20, 32]))
     leaves = min(leaves * max(rows / pilot.MOST_ROWS, 1) ** 0.35, max(4, 0.45 * rows**0.5))
-    haste = min(trees_a_round, 16) ** 0.25  # many classes or rows take fewer and longer steps
-    haste *= max(rows / MOST_ROWS_FOR_FOLDS, 1) ** 0.12
-    rate, rounds = np.interp(signal, [0.15, 1], [0.06, 0.09]) * haste, 600 / haste**2
+    # Many classes or rows take fewer and longer steps.
+    step_factor = min(trees_a_round, 16) ** 0.25
+    step_factor *= max(rows / MOST_ROWS_FOR_FOLDS, 1) ** 0.12
+    rate, rounds = np.interp(signal, [0.15, 1], [0.06, 0.09]) * step_factor, 600 / step_factor**2
     leaf = float(np.interp(signal, [0.3, 1], [20, 8]))
     bins = 255 if rows > pilot.MOST_ROWS else 127
     sampled = float(np.clip(_ROWS_A_TREE / rows, 0.2, 0.75)) if rows >= 50 else 1.0

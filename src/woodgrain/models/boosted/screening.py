@@ -100,7 +100,7 @@ class Screen:
 
 
 def quantile_cells(values: Floats) -> Ints:
-    """Values in random order as cells of about equal size. Gaps have a cell of their own."""
+    """Values in random order as cells of about equal size. NaN has a cell of its own."""
     some = np.sort(values[:_SAMPLE])
     cells = np.isnan(values).astype(np.uint8) * np.uint8(_QUANTILES)
     for edge in np.unique(some[np.arange(1, _QUANTILES) * len(some) // _QUANTILES]):

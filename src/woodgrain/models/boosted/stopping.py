@@ -24,19 +24,19 @@ class Stop(NamedTuple):
 def boost(boosters: Sequence[Booster], most: int, step: int, n_jobs: int | None = None) -> Stop:
     """Boost for at most `most` rounds, and look at the held-out loss after every `step`."""
     threads = min(thread_count(n_jobs), len(boosters))
-    # The first judge hears all the folds. Judge k + 1 hears all but fold k, so that the choice of
-    # a round does not flatter that fold's predictions.
-    hears = np.vstack([np.ones(len(boosters)), 1 - np.eye(len(boosters)) * (len(boosters) > 1)])
-    least, floor = np.full(len(hears), np.inf), None
+    # Leave-one-fold-out early stopping: the first row of this matrix sums all the folds' losses,
+    # and row k + 1 all but fold k's, so that the choice of a round does not flatter that fold.
+    summed = np.vstack([np.ones(len(boosters)), 1 - np.eye(len(boosters)) * (len(boosters) > 1)])
+    least, floor = np.full(len(summed), np.inf), None
     best = grown = 0
     kept: dict[int, Floats] = {}
     with task("Boosting", most) as advance:
         while grown < min(most, best * (1 + _PATIENCE) + 2 * step):
             rounds = min(step, most - grown)
-            found = list(in_threads(lambda b: b.advance(rounds, threads > 1), boosters, threads))  # noqa: B023
+            found = list(in_threads(lambda b: b.advance(rounds), boosters, threads))  # noqa: B023
             grown += rounds
             totals = [b.loss.total(b.test, own) for b, own in zip(boosters, found, strict=True)]
-            losses = (hears * totals).sum(axis=1)
+            losses = (summed * totals).sum(axis=1)
             floor = _LEAST_LOSS * losses if floor is None else floor
             fell = losses + _LEAST_FALL * rounds * np.maximum(losses, floor) < least
             least[fell] = losses[fell]

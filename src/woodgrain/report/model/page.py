@@ -20,7 +20,8 @@ def model_page(
     effects: Effects | None = None,
 ) -> str:
     """It has a section for each part that is given, of which one is the model or the evaluation."""
-    found = evaluation or model._expected
+    stored = getattr(model, "evaluation_", None)
+    found = evaluation or (stored and stored.expected)
     return render(
         "model/page.html",
         name=name,

@@ -15,10 +15,10 @@ from woodgrain.report.terminal import name, table, words
 _MOST_COLUMNS = 12
 
 
-def model_summary(model: Any, evaluation: Evaluation | None = None) -> RenderableType:
-    """`evaluation` is that of its held-out rows, if it has just been fitted."""
+def model_summary(model: Any) -> RenderableType:
+    evaluation: Evaluation | None = getattr(model, "evaluation_", None)
     lines: list[RenderableType] = [words(title(model), "bold"), *map(words, description(model))]
-    if expected := model._expected:
+    if evaluation and (expected := evaluation.expected):
         heading = f"{expected.held_out} ({expected.rows:,} tested) it scores:"
         lines += ["", words(heading), score_table(expected)]
     elif hasattr(model, "oob_score_") and made_of_trees(model):

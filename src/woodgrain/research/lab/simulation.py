@@ -19,7 +19,7 @@ from woodgrain.data.encoder import SCALES
 from woodgrain.evaluation.estimators import Estimator, Methods, as_methods, cause_of
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.splits import Split
-from woodgrain.registry import described_classifier
+from woodgrain.registry import described
 from woodgrain.research.lab.cells import cell_statistics
 from woodgrain.research.lab.curves import Consistency
 from woodgrain.research.lab.distributions import Sample, Sampler
@@ -100,7 +100,7 @@ def simulate(
 ) -> Consistency:
     check_choice("scale", scale, SCALES)
     models = {
-        label: described_classifier(method, scale=scale) if isinstance(method, str) else method
+        label: described(method, scale=scale) if isinstance(method, str) else method
         for label, method in as_methods(methods).items()
     }
     sizes, repeats = _checked_sizes(sizes), check_count("repeats", repeats)

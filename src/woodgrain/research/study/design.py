@@ -11,7 +11,7 @@ from woodgrain.data.encoder import SCALES
 from woodgrain.data.problem import Problem
 from woodgrain.evaluation.estimators import Methods, as_methods
 from woodgrain.evaluation.significance import PAPER_METHODS
-from woodgrain.registry import described_classifier, make_classifier
+from woodgrain.registry import described, make_classifier
 
 Pick = tuple[int, int] | None  # two of a table's classes, or None for all of them at once
 
@@ -86,7 +86,7 @@ def design_of(
     check_choice("scale", design.scale, SCALES)
     for method in design.methods.values():
         if isinstance(method, str):
-            described_classifier(method)
+            described(method)
     if design.subspace_sizes and not design.has_groups:
         raise InputError(
             "subspace_sizes (--subspace-sizes) shows how the paper's groups move, so the methods "

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from woodgrain.evaluation.significance import GROUPS, PAPER_METHODS
-from woodgrain.registry import described_classifier
+from woodgrain.registry import described
 from woodgrain.research.study import paper
 from woodgrain.research.study.design import Design, sized
 
@@ -70,7 +70,7 @@ def easy_cases(found: pd.DataFrame) -> pd.DataFrame:
 def variations(found: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The groups' sizes by each test and subspace size, and how many problems change group."""
     forest = design.methods["subspace"]
-    model = described_classifier(forest) if isinstance(forest, str) else forest
+    model = described(forest) if isinstance(forest, str) else forest
     own = getattr(model, "max_features", 0)
     sizes = [(own if isinstance(own, float) else math.nan, "group", "error_subspace")]
     sizes += [(s, sized("group", s), sized("error_subspace", s)) for s in design.subspace_sizes]

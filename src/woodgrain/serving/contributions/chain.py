@@ -13,13 +13,11 @@ from scipy.special import exprel, log_softmax
 
 from woodgrain._base.arrays import Floats
 from woodgrain.data.columns import Columns
-from woodgrain.models.augment import augmented
-from woodgrain.models.boosted.forest import LARGEST_LOG
-from woodgrain.models.linear import FAR
-from woodgrain.serving.contributions.columns import ColumnCredit, Reference
-from woodgrain.serving.contributions.trees import TreeCredit
-from woodgrain.serving.graph import (
+from woodgrain.data.graph import (
+    LARGEST_LOG,
+    Clip,
     Exp,
+    Exposed,
     Gated,
     Linear,
     Log,
@@ -27,6 +25,11 @@ from woodgrain.serving.graph import (
     TreeSum,
     Weighted,
 )
+from woodgrain.data.row_arguments import checked_exposure
+from woodgrain.models.augment import augmented
+from woodgrain.models.linear import FAR
+from woodgrain.serving.contributions.columns import ColumnCredit, Reference
+from woodgrain.serving.contributions.trees import TreeCredit
 
 
 class Traced(NamedTuple):
@@ -126,6 +129,38 @@ def _log(node: Log, reference: Reference) -> Tracer:
         shares, base, credit = inner(columns)
         now, start = np.log(shares + node.floor), np.log(base + node.floor)
         return Traced(now, start, lambda slopes: credit(slopes / _logarithmic_mean(now, start)))
+
+    return trace
+
+
+@tracer.register
+def _clip(node: Clip, reference: Reference) -> Tracer:
+    inner = tracer(node.values, reference)
+
+    def trace(columns: Columns) -> Traced:
+        values, base, credit = inner(columns)
+        now, start = values.clip(node.low, node.high), base.clip(node.low, node.high)
+        kept = np.divide(now - start, values - base, out=np.ones_like(now), where=values != base)
+        return Traced(now, start, lambda slopes: credit(slopes * kept))
+
+    return trace
+
+
+@tracer.register
+def _exposed(node: Exposed, reference: Reference) -> Tracer:
+    """The base is that of an exposure of 1. The other columns' amounts grow with the exposure."""
+    inner = tracer(node.rate, reference)
+
+    def trace(columns: Columns) -> Traced:
+        (rates, base, inner_credit), exposure = inner(columns), columns.values[:, [node.source]]
+        checked_exposure(exposure[:, 0], np.arange(len(exposure)), least=0)
+
+        def credit(slopes: Floats) -> Floats:
+            amounts = inner_credit(slopes * exposure)
+            amounts[:, node.source] += (slopes * base * (exposure - 1))[:, 0]
+            return amounts
+
+        return Traced(rates * exposure, base, credit)
 
     return trace
 

@@ -12,10 +12,10 @@ from woodgrain._base.progress import tracked
 from woodgrain._base.threads import in_threads, spans
 from woodgrain._base.words import listed
 from woodgrain.data.columns import Columns
+from woodgrain.data.graph import graph_of
 from woodgrain.evaluation.scores import class_positions
 from woodgrain.serving.contributions.chain import Traced, secant, tracer
 from woodgrain.serving.contributions.columns import Reference
-from woodgrain.serving.graph import graph_of
 
 BASE = "base"
 _BLOCK = 512  # rows; fixed, so that any number of threads gives the same bits

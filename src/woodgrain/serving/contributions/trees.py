@@ -11,10 +11,10 @@ from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.threads import spans
 from woodgrain._kernels.trees.credit import path_credit, survey_trees, tree_shap
 from woodgrain.data.encoder import Encoder
+from woodgrain.data.graph import TreeSum
 from woodgrain.data.steps import Lookup, OneHot
 from woodgrain.models.augment import augmented
 from woodgrain.serving.contributions.columns import DAMPING
-from woodgrain.serving.graph import TreeSum
 from woodgrain.tree.trees import Trees
 
 _LANES = 64  # rows that go through a tree together

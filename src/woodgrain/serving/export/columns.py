@@ -59,6 +59,10 @@ class RawColumns:
             return scaled(X, encoder).clip(_LARGEST)
         return X
 
+    def number(self, j: int) -> Value:
+        """A column as it is given: rows × 1."""
+        return self._raw[j]
+
     def _codes(self, j: int, positions: dict[str, int]) -> Value:
         gaps = [text for text in self._gaps if text not in self._schema.positions.get(j, ())]
         codes = dict.fromkeys(gaps, positions.get(GAP, len(positions)))

@@ -10,14 +10,11 @@ import numpy as np
 
 from woodgrain._base.results import plain
 from woodgrain._base.version import __version__
-from woodgrain.models.boosted.forest import LARGEST_LOG
-from woodgrain.models.linear import FAR
-from woodgrain.serving.export.builder import DOUBLE, STRING, Graph, Value
-from woodgrain.serving.export.columns import RawColumns, scaled
-from woodgrain.serving.export.packing import packed
-from woodgrain.serving.export.trees import predicted
-from woodgrain.serving.graph import (
+from woodgrain.data.graph import (
+    LARGEST_LOG,
+    Clip,
     Exp,
+    Exposed,
     Gated,
     Linear,
     Log,
@@ -26,6 +23,11 @@ from woodgrain.serving.graph import (
     TreeSum,
     Weighted,
 )
+from woodgrain.models.linear import FAR
+from woodgrain.serving.export.builder import DOUBLE, STRING, Graph, Value
+from woodgrain.serving.export.columns import RawColumns, scaled
+from woodgrain.serving.export.packing import packed
+from woodgrain.serving.export.trees import predicted
 
 _UNFIT = re.compile("[\0\ud800-\udfff]")  # a name is a C string, in UTF-8
 _AUGMENTING = ("Add", "Sub", "Mul")  # in the order of `augment.OPERATIONS`
@@ -50,6 +52,8 @@ def onnx_bytes(model: Any, node: Node) -> bytes:
         about["classes"], shape = model.classes_, ["rows", len(model.classes_)]
         if model._threshold is not None:
             about |= {"positive": model.classes_[model._positive], "threshold": model._threshold}
+        elif model._decision is not None:
+            about["decision"] = model._decision
     else:
         result, shape = result.reshape(-1), ["rows"]
     whole = graph.model(result, output, shape, {k: json.dumps(plain(v)) for k, v in about.items()})
@@ -110,6 +114,16 @@ def _exp(node: Exp, raw: RawColumns) -> Value:
 @_value.register
 def _log(node: Log, raw: RawColumns) -> Value:
     return raw.graph("Log", _value(node.shares, raw) + node.floor)
+
+
+@_value.register
+def _clip(node: Clip, raw: RawColumns) -> Value:
+    return raw.graph("Min", raw.graph("Max", _value(node.values, raw), node.low), node.high)
+
+
+@_value.register
+def _exposed(node: Exposed, raw: RawColumns) -> Value:
+    return _value(node.rate, raw) * raw.number(node.source)
 
 
 @_value.register

@@ -5,7 +5,7 @@ from typing import Any
 
 from woodgrain._base.errors import InputError
 from woodgrain._base.files import PathLike, replacing
-from woodgrain.serving.graph import graph_of
+from woodgrain.data.graph import graph_of
 
 
 def export(model: Any, path: PathLike) -> None:
