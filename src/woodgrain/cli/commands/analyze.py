@@ -43,7 +43,7 @@ def analyze(
     from woodgrain.report.analysis.summary import analysis_summary, commands
 
     check_output(html, table.path, kind="page")
-    data = table.read(group=group, time=time)
+    data = table.read(scoring, group=group, time=time)
     analysis = analyze(
         data.X.set_axis(data.X.index + 1),  # people count rows from 1
         data.y,
