@@ -5,6 +5,9 @@
 Each table is split as `benchmarks.tables` says, and each method is fitted once on one thread. A
 ratio is a geometric mean over the tables. Results are kept in DIR as they come, and the report
 covers every method there. Times are compared only on the tables where one run timed both.
+
+With --scoring, such as mae or pinball:0.9, CatBoost and our methods are fitted for that score, and
+the method "constant" is the best constant answer.
 """
 
 import argparse
@@ -16,7 +19,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import log_loss, roc_auc_score, root_mean_squared_error
+from sklearn.dummy import DummyRegressor
+from sklearn.metrics import log_loss, mean_pinball_loss, roc_auc_score, root_mean_squared_error
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import Split, read_index, read_split
@@ -26,7 +30,7 @@ PEERS = (REFERENCE, "LightGBM", "XGBoost", "RandomForest")
 MOST_INDICATORS = 256  # RandomForest gets a 0/1 column for this many of a category's values
 
 
-def peer(method: str, split: Split, regression: bool) -> tuple[Any, Split]:
+def peer(method: str, split: Split, regression: bool, loss: str | None = None) -> tuple[Any, Split]:
     """A peer at its defaults, and the rows in the form that it takes."""
     kind = "Regressor" if regression else "Classifier"
     X = pd.concat(split[:2], ignore_index=True)
@@ -37,6 +41,7 @@ def peer(method: str, split: Split, regression: bool) -> tuple[Any, Split]:
 
         X[text] = X[text].astype(object).fillna("").astype(str)
         quiet = {"verbose": 0, "allow_writing_files": False, "thread_count": 1}
+        quiet |= {"loss_function": loss} if loss else {}
         model = getattr(catboost, f"CatBoost{kind}")(cat_features=text, random_seed=0, **quiet)
     elif method == "LightGBM":
         import lightgbm
@@ -59,10 +64,11 @@ def peer(method: str, split: Split, regression: bool) -> tuple[Any, Split]:
     return model, split._replace(X_train=X[train], X_test=X[train.stop :])
 
 
-def own(method: str, split: Split, regression: bool) -> Any:
+def own(method: str, split: Split, regression: bool, scoring: str | None = None) -> Any:
     from woodgrain import registry
 
     make = partial(registry.described, task="regression" if regression else "classification")
+    make = partial(make, scoring=scoring) if scoring else make
     few = slice(500)
     make(method, random_state=0, n_jobs=1).fit(split.X_train[few], split.y_train[few])  # compiles
     return make(method, random_state=0, n_jobs=1)
@@ -78,15 +84,22 @@ def losses(model: Any, X: pd.DataFrame, y: np.ndarray) -> dict[str, float]:
     return {"log_loss": log_loss(y, proba, labels=range(proba.shape[1])), "1-auc": 1 - auc}
 
 
-def score(method: str, split: Split) -> dict[str, float]:
+def score(method: str, split: Split, scoring: str | None = None) -> dict[str, float]:
     regression = split.y_train.dtype.kind == "f"
+    quantile = scoring and float(scoring.partition(":")[2] or 0.5)
     if method in PEERS:
-        model, split = peer(method, split, regression)
+        loss = scoring and ("MAE" if scoring == "mae" else f"Quantile:alpha={quantile}")
+        model, split = peer(method, split, regression, loss)
+    elif method == "constant":
+        model = DummyRegressor(strategy="quantile", quantile=quantile)
     else:
-        model = own(method, split, regression)
+        model = own(method, split, regression, scoring)
     start = time.process_time()
     model.fit(split.X_train, split.y_train)
     seconds = time.process_time() - start
+    if scoring:
+        found = mean_pinball_loss(split.y_test, model.predict(split.X_test), alpha=quantile)
+        return {scoring: found * (2 if scoring == "mae" else 1), "seconds": seconds}
     return {**losses(model, split.X_test, split.y_test), "seconds": seconds}
 
 
@@ -130,11 +143,12 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--methods", default="auto,boosted-forest", help="'' only reports")
     parser.add_argument("--tables", default="all", help="all, tuning, held-out, or names")
+    parser.add_argument("--scoring", help="mae or pinball:Q, for numeric targets")
     parser.add_argument("--reference", default=REFERENCE)
     parser.add_argument("--results", type=Path, default=Path(".cache/larger"))
     given = parser.parse_args()
     index, run = read_index(given.folder), int(time.time())
-    folder = given.results / given.folder.resolve().name
+    folder = given.results / "-".join(filter(None, [given.folder.resolve().name, given.scoring]))
     parts = {
         "all": index,
         "tuning": index[~index["held_out"]],
@@ -144,7 +158,7 @@ def main() -> None:
     with threadpool_limits(1):
         for name in names:
             for method in filter(None, given.methods.split(",")):
-                found = score(method, read_split(given.folder, name))
+                found = score(method, read_split(given.folder, name), given.scoring)
                 (folder / method).mkdir(parents=True, exist_ok=True)
                 (folder / method / f"{name}.json").write_text(json.dumps({**found, "run": run}))
                 print(name, method, *(f"{k} {v:.4g}" for k, v in found.items()), flush=True)

@@ -8,7 +8,7 @@ from sklearn import metrics
 from woodgrain import InputError
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.intervals import interval
-from woodgrain.evaluation.scores import SCORES, choose_positive, choose_score, scores_for
+from woodgrain.evaluation.scores import SCORES, choose_positive, choose_score, standard_scores
 
 CASES = [
     (name, classes)
@@ -95,10 +95,10 @@ def test_a_perfect_score_on_few_rows_still_has_doubt():
 def test_baselines_worked_by_hand():
     y = np.array([0, 0, 0, 1])
     held = HeldOut(np.arange(4), y, y, np.eye(2)[y], np.ones(4), 2)
-    found = [score.baseline(held) for score in scores_for("classification").values()]
+    found = [score.baseline(held) for score in standard_scores("classification").values()]
     assert found == pytest.approx([0.25, 0.5, 0.562335, 0.1875, 0.5, 0.25])
     numbers = HeldOut(np.arange(4), 4.0 * y, 4.0 * y, None, np.ones(4), 0)
-    found = [score.baseline(numbers) for score in scores_for("regression").values()]
+    found = [score.baseline(numbers) for score in standard_scores("regression").values()]
     assert found == pytest.approx([3**0.5, 1, 0])
 
 
