@@ -71,10 +71,12 @@ def test_only_parts_that_vary_are_features():
 def test_new_times_are_put_in_the_models_zone():
     local = DAYS[::30].dt.tz_localize("America/New_York")
     encoder = Encoder.learn(as_columns(local.to_frame("t")), "none")
-    expected = encoder.match(local.to_frame("t")).values
+    expected = encoder.matcher().match(local.to_frame("t")).values
     for cells in (local.dt.tz_convert("Asia/Tokyo"), DAYS[::30]):
         for new in (cells, cells.astype(str), cells.astype(object)):
-            np.testing.assert_array_equal(encoder.match(new.to_frame("t")).values, expected)
+            np.testing.assert_array_equal(
+                encoder.matcher().match(new.to_frame("t")).values, expected
+            )
 
 
 @pytest.mark.parametrize("source", ["frame", "zoned", "csv"])

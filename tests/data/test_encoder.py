@@ -14,7 +14,7 @@ TABLE = pd.DataFrame({"x": [0, 1, None, 10], "c": ["b", "a", None, "b"], "k": 5}
 
 def coded(learnt_from, applied_to, scale="range"):
     encoder = Encoder.learn(as_columns(learnt_from), scale)
-    return encoder.apply(encoder.match(applied_to))
+    return encoder.apply(encoder.matcher().match(applied_to))
 
 
 def test_a_table_worked_by_hand():

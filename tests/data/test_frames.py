@@ -9,7 +9,6 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from sklearn.exceptions import DataConversionWarning
 
 import woodgrain as wg
 from woodgrain.data.columns import as_columns
@@ -22,7 +21,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 def converted(learnt, new):
     """One column's new cells as the model that learnt from `learnt` encodes them."""
     encoder = Encoder.learn(as_columns(pd.DataFrame({"c": learnt})), "none")
-    return encoder.apply(encoder.match(pd.DataFrame({"c": new}))).tolist()
+    return encoder.apply(encoder.matcher().match(pd.DataFrame({"c": new}))).tolist()
 
 
 def table(seed, rows=60):
@@ -77,11 +76,11 @@ def test_new_rows_are_encoded_alike_in_any_container_and_any_batch(container):
     encoder, new = Encoder.learn(as_columns(table(0)[0]), "range"), table(1)[0]
     expected = encoder.apply(as_columns(new))
     for rows in (slice(None), slice(9), *(slice(i, i + 1) for i in range(12))):
-        found = encoder.apply(encoder.match(AT_PREDICTION[container](new[rows])))
+        found = encoder.apply(encoder.matcher().match(AT_PREDICTION[container](new[rows])))
         np.testing.assert_array_equal(found, expected[rows])
 
 
-def test_masked_cells_are_gaps():
+def test_masked_cells_are_missing():
     masked = np.ma.masked_equal([[1, -9], [-9, 4]], -9)
     np.testing.assert_array_equal(as_columns(masked).values, [[1, NAN], [NAN, 4]])
     words = np.ma.masked_equal([["a"], ["none"], ["b"]], "none")
@@ -137,7 +136,7 @@ def test_an_arrays_words_are_categories(cells):
     assert as_columns([[cell] for cell in cells]).types == ("category",)
 
 
-def test_a_gap_does_not_respell_a_category():
+def test_a_missing_value_does_not_respell_a_category():
     columns = as_columns(pd.DataFrame({"c": [1, 1.0, "1", None, "NA", "b", "b", "b"]}))
     assert columns.levels == (("1", "NA", "b"),)
 
@@ -187,7 +186,11 @@ def test_columns_are_matched_by_names_of_any_type(labels, tmp_path):
 def test_other_names_are_refused_and_no_names_go_by_position():
     def match(learnt, given):
         encoder = Encoder.learn(as_columns(pd.DataFrame([[1, 2]], columns=learnt)), "none")
-        return encoder.match(pd.DataFrame([range(len(given))], columns=given)).values.tolist()
+        return (
+            encoder.matcher()
+            .match(pd.DataFrame([range(len(given))], columns=given))
+            .values.tolist()
+        )
 
     assert match(["a", "b"], [0, 1]) == match(["a", "b"], [1, 2]) == [[0, 1]]
     assert match(["a", "b"], [" b", "a "]) == [[1, 0]]
@@ -229,17 +232,17 @@ def test_a_code_is_never_taken_for_another():
         (pd.to_timedelta([1, 2, 3], "s"), pd.to_datetime(["2024-01-01"] * 2)),
     ],
 )
-def test_a_cell_that_cannot_be_converted_is_a_gap_with_a_warning(learnt, new):
-    with pytest.warns(DataConversionWarning, match=r"Column 'c'.* row [12] has"):
-        assert converted(learnt, new)[1] == converted(learnt, [None])[0]
+def test_a_cell_that_cannot_be_converted_is_refused(learnt, new):
+    with pytest.raises(wg.InputError, match=r"Column 'c'.* row [12] has"):
+        converted(learnt, new)
 
 
 def test_mostly_unknown_values_get_a_warning_and_a_few_do_not():
     X = pd.DataFrame({"colour": ["red", "blue"] * 30})
     model = wg.make_classifier("cart").fit(X, [0, 1] * 30)
     model.predict(X.replace("red", "pink")[1:4])
-    with pytest.warns(wg.DriftWarning, match=r"Most values of 'colour' are unknown.*'RED'"):
-        model.predict(X.map(str.upper))
+    with pytest.warns(wg.DriftWarning, match=r"Most values of 'colour' are unknown.*'der'"):
+        model.predict(X.map(lambda word: word[::-1]))
 
 
 @pytest.mark.parametrize("weights", [{"0": 1, "1": 3}, {0: 1, 1: 3}, {"1": 3}])

@@ -7,7 +7,7 @@ import pytest
 import woodgrain as wg
 
 RANDOM = np.random.default_rng(0)
-SHOPS = RANDOM.integers(0, 1500, 7000)
+SHOPS = RANDOM.integers(0, 1000, 7000)
 X = pd.DataFrame({"shop": [f"s{k}" for k in SHOPS], "noise": RANDOM.normal(size=7000)})
 
 

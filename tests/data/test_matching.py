@@ -8,7 +8,7 @@ import woodgrain as wg
 from benchmarks.export import served
 from woodgrain.data.steps import Lookup
 from woodgrain.reading.notation import Notation
-from woodgrain.serving.predicting import chunks_for
+from woodgrain.serving.chunks import chunks_for
 
 
 @pytest.mark.parametrize("mark", ["?", " ?"])

@@ -24,7 +24,7 @@ def table(seed=0):
 
 def statistics(X, y, weights, sources, **order):
     columns = as_columns(X)
-    encoder = Encoder.learn(columns, "none", keep_gaps=True, ordinal=True)
+    encoder = Encoder.learn(columns, "none", keep_missing=True, ordinal=True)
     targets = Targets.of(y, None, weights, np.random.default_rng(0), **order)
     return encoder, targets, LevelStatistics(encoder.inputs(columns), sources, targets)
 

@@ -134,7 +134,7 @@ def test_regions_find_where_each_member_is_right():
     pair = ["column-forest", "logistic"]
     local = auto(candidates=pair, combine="local").fit(X[:2000], y[:2000])
     overall = np.array(list(local.weights_.values()))
-    shares = local._regions.shares(local._encoder.match(X[2000:]), overall)
+    shares = local._regions.shares(local._encoder.matcher().match(X[2000:]), overall)
     linear = shares[:, list(local.weights_).index("logistic")]
     assert linear[X[2000:, 0] > -0.4].mean() > 1.5 * linear[X[2000:, 0] < -0.4].mean()
     assert local.predict_proba(X[2000:]).sum(axis=1) == pytest.approx(1)

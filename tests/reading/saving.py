@@ -5,10 +5,16 @@ import gzip
 import io
 import lzma
 import zipfile
+from itertools import zip_longest
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+
+from woodgrain.data.matching import Matcher
+from woodgrain.data.schema import Schema
+from woodgrain.serving.chunks import chunks_for
 
 
 def plants(rows=60, seed=0):
@@ -153,6 +159,14 @@ def cells(frame):
 
 def said(table, *words):
     return any(all(word in note for word in words) for note in table.notes)
+
+
+def read_chunks(path, columns, keep=(), *, learnt=(), notation=None, **options):
+    """For a model that knows these columns' kinds, and has `learnt` these levels."""
+    usual = {"category": ("other",), "unused": ()}
+    levels = tuple(own or usual.get(kind) for kind, own in zip_longest(columns.values(), learnt))
+    schema = Schema(tuple(columns), tuple(columns.values()), levels, named=True)
+    return chunks_for(SimpleNamespace(_matcher=Matcher(schema, notation)), path, keep, **options)
 
 
 def kinds(frame):

@@ -97,7 +97,7 @@ def test_a_category_spelled_like_a_gap(tmp_path, value):
     assert list(with_column(tmp_path, "c", ["EU", value]).X["c"][:2]) == ["EU", value]
 
 
-@pytest.mark.parametrize("word", ["oops", "#DIV/0!", "inf", "1e999", "1_0", "2,5"])
+@pytest.mark.parametrize("word", ["oops", "####", "inf", "1e999", "1_0", "2,5"])
 @pytest.mark.parametrize("numbers", [DECIMALS, [0.5, 1.5] * 30], ids=["many", "few"])
 def test_a_stray_word_is_named_with_its_line(tmp_path, numbers, word):
     with pytest.raises(InputError, match=f"'c' holds numbers, but line 11 has '{word}'"):

@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 
 import woodgrain as wg
-from tests.reading.saving import FORMS, cells, csv, kinds, plants, saved
+from tests.reading.saving import FORMS, cells, csv, kinds, plants, read_chunks, saved
 from woodgrain import InputError, read_table
-from woodgrain.reading.chunks import read_chunks
 from woodgrain.reading.formats import delimited, layout
 
 WORDS = ["red", "dark red", "NA", "a,b", "p;q", 'say "hi"', "it's", "naïve", "=1+1", "<b>", "x|y"]

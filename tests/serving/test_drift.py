@@ -54,7 +54,7 @@ CHANGES = [
     ("gain", lambda c: c / 1e6, r"times smaller", False),
     ("age", lambda c: np.nan, r"blank in 100% of the rows, against \d% in training", True),
     ("age", lambda c: c.mask(c > 70, -999), r"outside its range in training, 18 to 79,", False),
-    ("town", lambda c: c.str.upper(), r"new values, such as 'AYR', 'BATH' and 'CORK'", True),
+    ("town", lambda c: c + "2", r"new values, such as 'Ayr2', 'Bath2' and 'Cork2'", True),
     ("town", lambda c: c.replace("Cork", "Corcaigh"), r"new values, such as 'Corcaigh'", False),
     ("town", lambda c: "Cork", r"It is 'Cork' in 100% of the rows, against 1?\d%", True),
     ("shop", lambda c: "s40", r"It is 's40' in 100% of the rows, against at most", True),

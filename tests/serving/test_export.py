@@ -16,7 +16,17 @@ from tests.trees.samples import mixed_table
 from woodgrain.data.columns import as_columns
 from woodgrain.data.dates import PARTS
 from woodgrain.data.encoder import Encoder
-from woodgrain.data.steps import STEPS, Calendar, Lookup, Number, OneHot, Ordinal, Pair, Sum
+from woodgrain.data.steps import (
+    STEPS,
+    Calendar,
+    Lookup,
+    Missing,
+    Number,
+    OneHot,
+    Ordinal,
+    Pair,
+    Sum,
+)
 from woodgrain.serving.export import builder
 from woodgrain.serving.export.columns import RawColumns
 from woodgrain.serving.export.packing import packed
@@ -55,7 +65,8 @@ def test_every_kind_of_step_gives_the_encoders_bits():
     steps = [
         Number(1, 3.5),
         Number(6, np.nan),
-        *(Calendar(j, part, fill) for j, fill in ((5, np.nan), (7, 2.0)) for part in PARTS),
+        Missing(7),
+        *(Calendar(j, fill, part) for j, fill in ((5, np.nan), (7, 2.0)) for part in PARTS),
         OneHot(4, np.array([0, 2])),
         Ordinal(3, 20),
         Lookup((3,), "", np.arange(21.0)),
@@ -69,7 +80,7 @@ def test_every_kind_of_step_gives_the_encoders_bits():
     kinds = [builder.DOUBLE if levels is None else builder.STRING for levels in schema.levels]
     encoded = RawColumns([*map(graph.input, schema.names, kinds)], schema, ()).encoded(encoder)
     contents = graph.model(encoded, "out", [None, None], {}).SerializeToString()
-    np.testing.assert_array_equal(served(contents, X), encoder.apply(encoder.match(X)))
+    np.testing.assert_array_equal(served(contents, X), encoder.apply(encoder.matcher().match(X)))
 
 
 def test_the_inputs_and_output_are_as_documented_and_the_operators_standard(tmp_path):

@@ -51,8 +51,8 @@ def test_a_few_new_rows_are_read_as_the_training_file_was(tmp_path):
     (tmp_path / "t.csv").write_text("\n".join(["pay;rate;label", *rows]))
     (tmp_path / "new.csv").write_text("pay;rate\n75.705;-999\n45.705;1")
     woodgrain("fit", tmp_path / "t.csv", "--model", tmp_path / "m", "--missing", "-999")
-    habits = wg.load(tmp_path / "m")._notation
-    assert habits[:2] == (",", ("-999",))
+    notation = wg.load(tmp_path / "m")._notation
+    assert notation[:2] == (",", ("-999",))
     written = woodgrain("predict", tmp_path / "new.csv", "--model", tmp_path / "m").stdout
     new = pd.DataFrame({"pay": [75705, 45705], "rate": [None, 1]})
     found = pd.read_csv(io.StringIO(written)).iloc[:, 1:].to_numpy()
@@ -61,8 +61,8 @@ def test_a_few_new_rows_are_read_as_the_training_file_was(tmp_path):
 
     data = wg.read_table(tmp_path / "t.csv")
     wg.save(wg.ObliqueTreeClassifier().fit(data.X, data.y), tmp_path / "m")
-    unsure = woodgrain("predict", tmp_path / "new.csv", "--model", tmp_path / "m")
-    assert "'75.705' is read as a decimal" in " ".join(unsure.stderr.split())
+    by_range = woodgrain("predict", tmp_path / "new.csv", "--model", tmp_path / "m").stdout
+    assert pd.read_csv(io.StringIO(by_range))["prediction"].tolist() == [True, False]
 
 
 def test_fit_sets_the_error_beside_its_yardsticks_and_can_balance_the_classes(tmp_path):

@@ -135,7 +135,7 @@ def test_the_printed_scores_of_logistic_regression_give_its_probabilities(classe
 def test_a_boosters_tree_names_its_levels_and_says_where_gaps_go():
     class Imported(TreeRegressor):
         def _learn_encoder(self, columns, weights):
-            return Encoder.learn(columns, "none", keep_gaps=True, ordinal=True)
+            return Encoder.learn(columns, "none", keep_missing=True, ordinal=True)
 
         def _fit(self, data):
             leaves = [-1] * 4

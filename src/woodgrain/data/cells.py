@@ -1,22 +1,24 @@
-"""What one column of a frame holds, and its cells as floats."""
+"""What one column of a frame holds, and its cells as floats, texts or codes."""
 
 import datetime
 import re
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
-from woodgrain._base.arrays import Array, Bools, Floats
-from woodgrain.data.dates import Zone, as_seconds
-from woodgrain.reading.dates import numbers_as_dates, parse_dates, parse_durations
-from woodgrain.reading.numerals import parse_numbers
+from woodgrain._base.arrays import Array, Floats
+from woodgrain._base.errors import InputError
+from woodgrain.data.dates import as_seconds
+from woodgrain.reading.arrays import Cells, as_cells, is_text
+from woodgrain.reading.numerals import blank_missing
 
 Levels = tuple[str, ...]
-TYPES = ("number", "category", "date", "duration", "unused")
+MISSING = ""  # the level that stands for a category's missing cells
+TEXTS = ("text", "mixed", "category")  # what a column may hold, if `as_texts` can spell it
 
 # What a column holds, by pandas' word for its objects. "text" and "mixed" need a closer look.
 _OBJECTS = {
@@ -37,18 +39,16 @@ _ARROW_TYPES = {
     "binary": r"\w*binary|extension<arrow.uuid",
 }
 _NESTED = (list, dict, set, np.ndarray)
-_ZONED = re.compile(r":\d\d(\.\d+)? ?(z|utc|[-+]\d\d(:?\d\d)?)\s*$", re.IGNORECASE)
-
-Parser = Callable[[list[str]], tuple[Floats, Bools]]
 
 
-class Converted(NamedTuple):
-    values: Floats  # NaN for a gap, and for a cell that failed
-    failed: Bools | None = None
+def holding(column: pd.Series, name: str) -> str:
+    """One of "number", "date", "duration", "nested", "binary" and `TEXTS`."""
+    if (held := _holding(column)) == "complex":
+        raise InputError(f"Complex data not supported: column {name!r} holds complex numbers.")
+    return held
 
 
-def holding(column: pd.Series) -> str:
-    """One of `TYPES` but "unused", or else "text", "mixed", "nested", "binary" or "complex"."""
+def _holding(column: pd.Series) -> str:
     dtype = column.dtype
     if isinstance(dtype, pd.ArrowDtype):
         name = str(dtype.pyarrow_dtype)
@@ -70,7 +70,7 @@ def holding(column: pd.Series) -> str:
 
 
 def spelling(value: Any) -> str:
-    """A category's value as text. 1, 1.0 and "1" are one value: a gap turns integers to floats."""
+    """A category's value as text. 1, 1.0 and "1" are one value, as NaN turns integers to floats."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)
@@ -78,80 +78,86 @@ def spelling(value: Any) -> str:
 
 def as_category(column: pd.Series, spell: Callable[[Any], str] = spelling) -> tuple[Floats, Levels]:
     """Each cell's position among the column's sorted values; NaN where it is missing or blank."""
-    codes, values = distinct(column, spell)
+    codes, values = _distinct(column, spell)
     texts = [spell(value) for value in values]
     levels = tuple(sorted({text for text in texts if text.strip()}))
     position = {level: float(i) for i, level in enumerate(levels)}
     return np.array([*(position.get(text, np.nan) for text in texts), np.nan])[codes], levels
 
 
-def distinct(column: pd.Series, spell: Callable[[Any], str] = spelling) -> tuple[Array, list[Any]]:
-    """Each cell's position among the distinct values, with −1 for a gap, and those values."""
+def decoded(column: pd.Series) -> pd.Series:
+    """The values of an Arrow dictionary or a pandas category in their own type, unless text."""
+    dtype = column.dtype
+    if isinstance(dtype, pd.ArrowDtype) and pa.types.is_dictionary(dtype.pyarrow_dtype):
+        return column if is_text(cells := pa.array(column)) else _undone(cells)
+    if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind in "fMm":
+        return column.astype(dtype.categories.dtype)
+    return column
+
+
+def _undone(dictionary: Cells) -> pd.Series:
+    return pd.Series(pd.arrays.ArrowExtensionArray(dictionary.cast(dictionary.type.value_type)))
+
+
+def _distinct(column: pd.Series, spell: Callable[[Any], str]) -> tuple[Array, list[Any]]:
+    """Each cell's position among the distinct values, or −1 if it is missing, and those values."""
     if isinstance(column.dtype, pd.ArrowDtype):
-        if pa.types.is_dictionary(kind := column.dtype.pyarrow_dtype):
-            # Its own values may repeat, or be gaps.
-            column = pd.Series(
-                pd.arrays.ArrowExtensionArray(pa.array(column).cast(kind.value_type))
-            )
+        if pa.types.is_dictionary(column.dtype.pyarrow_dtype):  # its values may repeat, or be null
+            column = _undone(pa.array(column))
     elif column.dtype == object and infer_dtype(column) != "string":
         # As objects, True and 1 would be one value, and a list none at all.
         column = column.map(spell, na_action="ignore")
     codes, values = pd.factorize(column)
     return codes, [
-        "" if value != value else value  # Arrow does not count NaN as a gap
+        "" if value != value else value  # Arrow does not count NaN as missing
         for value in values.tolist()
     ]
 
 
-def as_numbers(column: pd.Series, held: str, parse: Parser = parse_numbers) -> Converted:
-    """The cells as numbers. Booleans are 0 and 1, and times are seconds. `held` is `holding`'s."""
-    if held == "number":
-        return Converted(column.to_numpy(np.float64, na_value=np.nan))
-    if held == "date":
-        return as_dates(column, held)
-    if held == "duration":
-        return as_durations(column, held)
-    return _parsed(column, parse)
+def as_floats(column: pd.Series, missing: Collection[str] = ()) -> Floats:
+    """A column of numbers or booleans, without those that are marks of a `missing` value."""
+    values = column.to_numpy(np.float64, copy=bool(missing), na_value=np.nan)
+    blank_missing(values, missing, None)
+    return values
 
 
-def as_dates(
-    column: pd.Series, held: str, zone: Zone | None = None, day_first: bool | None = None
-) -> Converted:
-    """The cells as seconds since 1970. Those with no time zone are read by the clock of `zone`."""
-
-    def parse(texts: list[str]) -> tuple[Floats, Bools]:
-        seconds, failed = parse_dates(texts, day_first)
-        return _by_clock(seconds, zone, [bool(_ZONED.search(text)) for text in texts]), failed
-
-    if held == "number":  # such as 20240131, which `read_table` takes as a date
-        numbers = as_numbers(column, held).values
-        return Converted(numbers if (seconds := numbers_as_dates(numbers)) is None else seconds)
-    if held != "date":
-        return _parsed(column, parse)
-    zoned: Any = zone_of(column) is not None
-    if isinstance(column.dtype, pd.ArrowDtype):
-        times = pa.array(column).to_numpy(zero_copy_only=False)
-    elif isinstance(column.dtype, pd.PeriodDtype):
-        times = column.dt.start_time.to_numpy()
-    elif column.dtype == object:
-        times = np.array([_as_datetime(cell) for cell in column], dtype="datetime64[us]")
-        zoned = [getattr(cell, "tzinfo", None) is not None for cell in column]
-    else:
-        times = (column.dt.tz_convert(None) if zoned else column).to_numpy()
-    return Converted(_by_clock(as_seconds(times), zone, zoned))
+def as_texts(column: pd.Series) -> Cells:
+    """The cells as Arrow's text."""
+    if isinstance(column.dtype, pd.ArrowDtype | pd.StringDtype) and is_text(
+        own := pa.array(column)
+    ):
+        return own
+    codes, values = _distinct(column, _exactly)
+    return pa.DictionaryArray.from_arrays(codes, as_cells([*map(_exactly, values)]), codes < 0)
 
 
-def as_durations(column: pd.Series, held: str) -> Converted:
-    """The cells as seconds. A time of day is the time since midnight."""
-    if held == "number":
-        return as_numbers(column, held)
-    if held != "duration":
-        return _parsed(column, parse_durations)
-    if column.dtype.kind != "m":
+def _exactly(value: Any) -> str:
+    """A float among texts is spelt so that no mark between thousands can be seen in it."""
+    return (
+        f"{value!s}e0"
+        if isinstance(value, float) and re.search(r"\.\d{3}$", str(value))
+        else str(value)
+    )
+
+
+def seconds(column: pd.Series, held: str) -> Floats:
+    """Dates as seconds since 1970, or durations as seconds. A time of day counts from midnight."""
+    if held == "duration" and column.dtype.kind != "m":
         column = pd.to_timedelta(column.astype(object).map(_since_midnight))
     if isinstance(column.dtype, pd.ArrowDtype):
-        return Converted(as_seconds(pa.array(column).to_numpy(zero_copy_only=False)))
-    return Converted(as_seconds(column.to_numpy()))
+        return as_seconds(pa.array(column).to_numpy(zero_copy_only=False))
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return as_seconds(column.dt.start_time.to_numpy())
+    if column.dtype == object:
+        return as_seconds(np.array([_as_datetime(cell) for cell in column], "datetime64[us]"))
+    return as_seconds((column.dt.tz_convert(None) if zoned(column) else column).to_numpy())
+
+
+def zoned(column: pd.Series) -> Any:
+    """Whether the dates have a time zone: for all of them, or for each."""
+    if column.dtype == object:
+        return [getattr(cell, "tzinfo", None) is not None for cell in column]
+    return zone_of(column) is not None
 
 
 def zone_of(column: pd.Series) -> datetime.tzinfo | None:
@@ -163,16 +169,6 @@ def zone_of(column: pd.Series) -> datetime.tzinfo | None:
         return getattr(column.dtype, "tz", None)
     zones = {str(zone): zone for cell in column if (zone := getattr(cell, "tzinfo", None))}
     return datetime.UTC if len(zones) > 1 else next(iter(zones.values()), None)
-
-
-def _parsed(column: pd.Series, parse: Parser) -> Converted:
-    codes, values = distinct(column, str)
-    parsed, failed = parse([str(value) for value in values])
-    return Converted(np.append(parsed, np.nan)[codes], np.append(failed, False)[codes])
-
-
-def _by_clock(seconds: Floats, zone: Zone | None, zoned: Any) -> Floats:
-    return seconds if zone is None else np.where(zoned, seconds, zone.from_clock(seconds))
 
 
 def _as_datetime(cell: Any) -> Any:

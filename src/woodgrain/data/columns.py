@@ -1,9 +1,10 @@
-"""Any `X` as one block of numbers, with each column's name and type beside it."""
+"""Any `X` as one block of numbers, with each column's name and kind beside it."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,11 @@ from woodgrain._base.limits import check_size
 from woodgrain._base.words import listed
 from woodgrain.data import cells
 from woodgrain.data.cells import Levels
-from woodgrain.data.dates import Zone, as_times
-from woodgrain.data.frames import as_frame_or_array
-from woodgrain.data.guessing import guessed_type
-
-Block: TypeAlias = pd.DataFrame | Array
+from woodgrain.data.dates import Zone
+from woodgrain.data.frames import Block, as_frame, as_frame_or_array, is_numeric, own_names
+from woodgrain.data.kinds import KINDS, NUMBER
+from woodgrain.data.kinds.base import Kind
+from woodgrain.reading.notation import FORMATS_KEY, CellReader, ColumnFormat, Notation
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,16 +29,22 @@ class Columns:
     Every function and estimator accepts one as `X`, which saves converting a frame twice.
     """
 
-    # Rows × columns, with NaN for a gap. A category's cell is a position in its levels, a date is
-    # seconds since 1970 in UTC, and a duration is seconds.
+    # Rows × columns, with NaN for a missing value. A category's cell is a position in its levels, a
+    # date is seconds since 1970 in UTC, and a duration is seconds.
     values: Floats
     names: tuple[str, ...]
-    types: tuple[str, ...]  # each one of `cells.TYPES`
+    types: tuple[str, ...]  # the names of their kinds
     levels: tuple[Levels | None, ...]  # a category's values, sorted; () if unused; else None
     named: bool  # whether the names are the user's own, rather than x1, x2, ...
     numbered: bool = False  # whether they stand for a frame's default labels, 0, 1, ...
     zones: Mapping[int, Zone] = field(default_factory=dict)  # of the dates that have one
     notes: tuple[str, ...] = ()  # on columns that are not used as the user may expect
+    formats: Mapping[str, ColumnFormat] = field(default_factory=dict)  # of those read from text
+    marks_missing: bool = True  # False where a protocol has models see only the filled values
+
+    @cached_property
+    def kinds(self) -> tuple[Kind, ...]:
+        return tuple(KINDS[name] for name in self.types)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -55,21 +62,16 @@ class Columns:
         levels = tuple(self.levels[j] for j in which)
         zones = {place: self.zones[j] for place, j in enumerate(which) if j in self.zones}
         values = np.ascontiguousarray(self.values[:, list(which)])
-        return Columns(values, names, types, levels, self.named, zones=zones)
+        return Columns(values, names, types, levels, self.named, zones=zones, formats=self.formats)
 
     def to_frame(self) -> pd.DataFrame:
         """A frame of floats, categories, dates and durations. Dates with a zone are in UTC."""
-        return pd.DataFrame({name: self._column(j) for j, name in enumerate(self.names)})
-
-    def _column(self, j: int) -> Any:
-        values, levels = self.values[:, j], self.levels[j]
-        if levels is not None:
-            codes = np.nan_to_num(values, nan=-1).astype(int)
-            return pd.Categorical.from_codes(codes, list(levels))
-        if self.types[j] == "date":
-            zone = "UTC" if j in self.zones else None
-            return pd.DatetimeIndex(as_times(values, "datetime64"), tz=zone)
-        return as_times(values, "timedelta64") if self.types[j] == "duration" else values
+        return pd.DataFrame(
+            {
+                name: kind.to_pandas(self.values[:, j], self.levels[j], self.zones.get(j))
+                for j, (name, kind) in enumerate(zip(self.names, self.kinds, strict=True))
+            }
+        )
 
 
 def as_block(X: Any) -> Columns | Block:
@@ -86,50 +88,35 @@ def as_columns(X: Any) -> Columns:
     width, given = block.shape[1], own_names(block)
     names = given or tuple(f"x{j + 1}" for j in range(width))
     check_distinct(names)
-    types, notes, zones = ["number"] * width, [], {}
+    types, notes, zones = [NUMBER.name] * width, [], {}
     levels: list[Levels | None] = [None] * width
+    declared, reader = isinstance(block, pd.DataFrame), CellReader(Notation(), Notation())
     if is_numeric(block):
         values = np.ascontiguousarray(block, dtype=np.float64)
     else:
-        values = np.full(block.shape, np.nan)
+        values = np.empty(block.shape)
         for j, (_, column) in enumerate(as_frame(block).items()):
-            held = cells.holding(column)
-            types[j], note = guessed_type(column, names[j], held, isinstance(block, pd.DataFrame))
-            notes += [note] if note else []
-            if types[j] == "category":
-                values[:, j], levels[j] = cells.as_category(column)
-            elif types[j] == "unused":
-                levels[j] = ()
-            else:
-                values[:, j] = cells.as_numbers(column, held).values
-            if types[j] == "date" and (zone := cells.zone_of(column)):
-                zones[j] = Zone.of(zone)
+            held = cells.holding(column, names[j])
+            for kind in KINDS.values():
+                if (read := kind.read(names[j], column, held, declared, reader)) is not None:
+                    types[j], values[:, j], levels[j] = kind.name, read.values, read.levels
+                    notes += [read.note] if read.note else []
+                    zones |= {j: read.zone} if read.zone else {}
+                    break
     check_finite(values, names)
-    numbered = given is None and isinstance(block, pd.DataFrame)
+    stored = getattr(block, "attrs", {}).get(FORMATS_KEY, {})
+    formats = {name: ColumnFormat.of(stored[name]) for name in names if name in stored}
     return Columns(
-        values, names, tuple(types), tuple(levels), bool(given), numbered, zones, tuple(notes)
+        values,
+        names,
+        tuple(types),
+        tuple(levels),
+        named=bool(given),
+        numbered=given is None and declared,
+        zones=zones,
+        notes=tuple(notes),
+        formats=formats | reader.formats,
     )
-
-
-def as_frame(block: Block) -> pd.DataFrame:
-    """An array's objects stay as they are, where pandas would convert some."""
-    if isinstance(block, pd.DataFrame):
-        return block
-    return pd.DataFrame(block, dtype=object if block.dtype == object else None)
-
-
-def own_names(block: Block) -> tuple[str, ...] | None:
-    """The names that the user gave the columns, as text. The labels 0, 1, ... are pandas' own."""
-    if not isinstance(block, pd.DataFrame):
-        return None
-    labels = block.columns.tolist()
-    return None if labels == list(range(len(labels))) else tuple(map(str, labels))
-
-
-def is_numeric(block: Block) -> bool:
-    """Whether NumPy alone can make floats of it."""
-    types = set(block.dtypes) if isinstance(block, pd.DataFrame) else {block.dtype}
-    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in types)
 
 
 def check_shape(rows: int, width: int) -> None:

@@ -64,7 +64,7 @@ def as_times(seconds: Floats, kind: str) -> Array:
 
 
 def calendar_part(seconds: Floats, part: str, zone: Zone | None) -> Floats:
-    """One of `PARTS`, and NaN for a gap."""
+    """One of `PARTS`, and NaN for a missing date."""
     clock = seconds if zone is None else seconds + zone.offset_at(seconds)
     days = np.floor(clock / DAY)
     if part == "hour":

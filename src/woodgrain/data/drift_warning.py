@@ -9,9 +9,10 @@ from scipy.special import rel_entr
 from woodgrain._base.arrays import Bools, Floats
 from woodgrain._base.seeds import generator
 from woodgrain._base.words import listed, percent
+from woodgrain.data.cells import MISSING
 from woodgrain.data.columns import Columns
 from woodgrain.data.design_effects import Design, g_test
-from woodgrain.data.schema import GAP, Schema
+from woodgrain.data.schema import Schema
 from woodgrain.data.summary import AT, BELOW, BLANK, FROM_LAST_EDGE, SHARES, Summary, comparable
 
 _FEWEST_ROWS = 10
@@ -47,7 +48,7 @@ def _unknown_values(schema: Schema, summary: Summary | None, columns: Columns) -
         if summary is not None:
             filled = summary.counts[j, -1]
             expected = (summary.unknown(j) * filled + 1) / (filled + 2)
-        if share <= (1 + expected) / 2 or set(known) == {GAP}:
+        if share <= (1 + expected) / 2 or set(known) == {MISSING}:
             continue
         if summary is not None:
             rows *= _Glance(schema, summary, columns).worth(j, FROM_LAST_EDGE)[1] / len(columns)

@@ -1,17 +1,11 @@
 """The one place that encodes, fills and scales columns.
 
-An `Encoder` is a list of steps, learnt from some rows and then applied to any. As `learn` makes it:
-
-- A gap among numbers takes the median of the learning rows.
-- A date is the time itself, and each of its calendar parts that varies. A duration is seconds.
-- A category becomes one 0/1 column per value, and one more if it has gaps. A value that the
-  learning rows lack is 0 in all of them. These columns are never scaled.
-- In a category of more than `FEW_VALUES` values, only those seen twice get a column, and at most
-  the `MOST_VALUES` commonest. One whose values hardly ever repeat is left out.
+An `Encoder` is a list of steps, learnt from some rows and then applied to any. Each column's kind
+chooses its steps.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,18 +17,19 @@ from woodgrain._base.limits import check_coded_size
 from woodgrain._base.words import counted, listed
 from woodgrain.data.cells import Levels
 from woodgrain.data.columns import Columns
-from woodgrain.data.dates import PARTS, calendar_part
+from woodgrain.data.kinds import UNUSED
+from woodgrain.data.kinds.category import MOST_VALUES
 from woodgrain.data.matching import Matcher
 from woodgrain.data.scaling import SCALES as SCALES
 from woodgrain.data.scaling import Scaling
-from woodgrain.data.schema import GAP, Schema
+from woodgrain.data.schema import Schema
 from woodgrain.data.steps import (
-    Calendar,
+    Filled,
+    Indicators,
     Inputs,
     Lookup,
     Number,
     OneHot,
-    Ordinal,
     Step,
     Sum,
     Sums,
@@ -42,9 +37,6 @@ from woodgrain.data.steps import (
 )
 from woodgrain.reading.notation import Notation
 
-FEW_VALUES = 32
-MOST_VALUES = 256
-_LEAST_REPEATED = 0.05  # of the filled cells; with fewer, it is an identifier or free text
 _BUT_FOR_MODELS = " (a model may also learn their means of the target)"
 _FEW_ROWS = 16
 _LARGEST = np.finfo(np.float64).max
@@ -73,44 +65,37 @@ class Encoder:
         scale: str,
         weights: Floats | None = None,
         *,
-        keep_gaps: bool = False,
+        keep_missing: bool = False,
         ordinal: bool = False,
     ) -> "Encoder":
         """Learn from these rows. Weights are positive, and count in medians and spreads.
 
-        `keep_gaps` leaves a missing number as NaN. `ordinal` gives each category one column, of
-        its values' positions, in place of the 0/1 columns.
+        A missing number takes the median, unless `keep_missing` leaves it as NaN. `ordinal` gives
+        each category one column, of its values' positions, in place of the 0/1 columns.
         """
-        fill, offset, unit = Scaling.learn(columns.values, columns.names, scale, weights)
-        fills = [np.nan] * len(fill) if keep_gaps else fill.tolist()
         types, levels = list(columns.types), list(columns.levels)
         steps: list[Step] = []
-        for j, given in enumerate(columns.levels):
-            if given is None:
-                steps.append(Number(j, fills[j]))
-                continue
-            levels[j], step = _category_step(j, columns.values[:, j], given, ordinal)
-            types[j], offset[j], unit[j] = "category" if step else "unused", 0, 1
-            steps += [step] if step else []
+        for j, kind in enumerate(columns.kinds):
+            levels[j], own = kind.learn(columns, j, ordinal)
+            types[j] = kind.name if own else UNUSED.name
+            steps += own
         if not steps:
             why = [*columns.notes, *_left_out(columns, types)]
             raise InputError(" ".join(["There is nothing to learn from.", *why[:5]]))
-        schema = Schema(
-            columns.names,
-            tuple(types),
-            tuple(levels),
-            columns.named,
-            columns.numbered,
-            columns.zones,
-        )
-        sources = first_sources(steps)
-        encoder = cls(schema, tuple(steps), offset[sources], unit[sources])
-        if "date" in types and (parts := _varying_parts(columns)):
-            scaling = Scaling.learn(np.column_stack([*parts.values()]), [], scale, weights)
-            fills = [np.nan] * len(parts) if keep_gaps else scaling.fill.tolist()
-            calendar = [Calendar(*key, fill) for key, fill in zip(parts, fills, strict=True)]
-            return encoder.with_steps(calendar, scaling)
-        return encoder
+        labelling = columns.named, columns.numbered, columns.zones, columns.formats
+        schema = Schema(columns.names, tuple(types), tuple(levels), *labelling)
+
+        numbers = [step for step in steps if isinstance(step, Filled)]
+        others = [step for step in steps if not isinstance(step, Filled)]
+        values = columns.values
+        if len(numbers) != values.shape[1] or not all(kind.plain for kind in schema.kinds):
+            values = cls.of(schema, numbers).apply(columns)
+        scaling = Scaling.learn(values, [schema.names[s.source] for s in numbers], scale, weights)
+        if not keep_missing:
+            fills = zip(numbers, scaling.fill.tolist(), strict=True)
+            numbers = [replace(step, fill=fill) for step, fill in fills]
+        encoder = cls(schema, tuple(numbers), scaling.offset, scaling.unit)
+        return encoder.with_steps(others) if others else encoder
 
     def with_steps(self, more: Sequence[Step], scaling: Scaling | None = None) -> "Encoder":
         """These steps too. `scaling` has an entry for each of their columns, if they are scaled."""
@@ -146,7 +131,7 @@ class Encoder:
         return len(self.coded_unit)
 
     @property
-    def keeps_gaps(self) -> bool:
+    def keeps_missing(self) -> bool:
         return any(np.isnan(getattr(step, "fill", 0)) for step in self.steps)
 
     @cached_property
@@ -216,17 +201,19 @@ class Encoder:
                 totals[source] += amount * share
         return np.moveaxis(totals, 0, -1)
 
-    def match(self, X: Any, owner: str = "the model", notation: Notation | None = None) -> Columns:
-        """`X` as the columns that were learnt from. See `Matcher`."""
-        if (owner, notation) not in self._matchers:
-            self._matchers[owner, notation] = Matcher(self.schema, notation or Notation(), owner)
-        return self._matchers[owner, notation].match(X)
+    def matcher(
+        self, notation: Notation | None = None, summary: Any = None, owner: str = "the model"
+    ) -> Matcher:
+        """For a model that has this `notation` and `summary` of its training rows."""
+        if (key := (notation, summary, owner)) not in self._matchers:
+            self._matchers[key] = Matcher(self.schema, notation, summary and summary.edges, owner)
+        return self._matchers[key]
 
     def inputs(self, columns: Columns) -> Inputs:
-        return Inputs(self.schema, columns.values, self.schema.codes(columns))
+        return Inputs(self.schema, columns.values, self.schema.codes(columns), columns.levels)
 
     def apply(self, columns: Columns) -> Floats:
-        """The encoded rows: a new, C-ordered array, finite but for any gaps that are kept."""
+        """The encoded rows: a new, C-ordered array, finite but for missing values that are kept."""
         check_coded_size(len(columns), self.width)
         places, sources, fills = self._numbers
         numbers = columns.values
@@ -243,22 +230,25 @@ class Encoder:
             coded[:, places] = self._scaled(sums.encoded(columns.values), places)
         for step, span in others:
             step.encode(inputs, coded[:, span])
-            if self._is_scaled and not isinstance(step, OneHot):
+            if self._is_scaled and not isinstance(step, Indicators):
                 self._scaled(coded[:, span], span)
         return coded
 
     def notes(self, columns: Columns) -> list[str]:
         """What encoding these columns assumed, in plain words."""
         notes = []
-        names, gaps = np.array(self.names), np.isnan(columns.values).sum(axis=0)
+        names, absent = np.array(self.names), np.isnan(columns.values).sum(axis=0)
         _, sources, fills = self._numbers
         filled = np.isin(np.arange(len(names)), sources[~np.isnan(fills)])
         for kind, rule in (
-            (filled, "filled with the column's median"),
-            (~filled & (np.array(self.types) != "unused"), "treated as a value of its own"),
+            (
+                filled,
+                "filled with the column's median (a model also learns where, if that matters)",
+            ),
+            (~filled & [kind.used for kind in self.schema.kinds], "treated as a value of its own"),
         ):
-            if count := int(gaps[kind].sum()):
-                where = listed(names[kind & (gaps > 0)])
+            if count := int(absent[kind].sum()):
+                where = listed(names[kind & (absent > 0)])
                 notes.append(f"{counted(count, 'missing cell')} in {where}: each is {rule}.")
         looked_up = {step.sources for step in self.steps if isinstance(step, Lookup)}
         for step in self.steps:
@@ -277,7 +267,7 @@ class Encoder:
         return [*columns.notes, *_left_out(columns, self.types)]
 
     @cached_property
-    def _matchers(self) -> dict[tuple[str, Notation | None], Matcher]:
+    def _matchers(self) -> dict[tuple[Any, ...], Matcher]:
         return {}
 
     @cached_property
@@ -315,42 +305,11 @@ class Encoder:
         return np.clip(values, -_LARGEST, _LARGEST, out=values)
 
 
-def _category_step(
-    source: int, cells: Floats, levels: Levels, ordinal: bool
-) -> tuple[Levels, Step | None]:
-    """The levels that the model is to know, and their step, if the column is of any use."""
-    counts = np.bincount(np.where(np.isnan(cells), len(levels), cells).astype(np.int64))
-    seen = chosen = np.flatnonzero(counts)
-    if len(seen) > FEW_VALUES:
-        filled = counts[: len(levels)]
-        if filled[filled > 1].sum() < _LEAST_REPEATED * filled.sum():
-            return (), None
-        commonest = np.argsort(-counts, kind="stable")[:MOST_VALUES]
-        chosen = np.sort(commonest[counts[commonest] >= 2])
-    elif not levels:
-        return (), None
-    if not ordinal and len(seen) <= MOST_VALUES:
-        seen = chosen  # beyond that, a lookup table may need them all
-    known = tuple(levels[i] if i < len(levels) else GAP for i in seen.tolist())
-    step = Ordinal(source, len(known)) if ordinal else OneHot(source, seen.searchsorted(chosen))
-    return known, step
-
-
-def _varying_parts(columns: Columns) -> dict[tuple[int, str], Floats]:
-    parts = {
-        (j, part): calendar_part(columns.values[:, j], part, columns.zones.get(j))
-        for j, kind in enumerate(columns.types)
-        if kind == "date"
-        for part in PARTS
-    }
-    return {key: x for key, x in parts.items() if np.fmin.reduce(x) < np.fmax.reduce(x)}
-
-
 def _left_out(columns: Columns, types: Sequence[str]) -> list[str]:
-    lone = "its values hardly repeat, as in an identifier or free text"
-    empty = "it is empty"
     return [
-        f"Column {columns.names[j]!r} is left out: {lone if columns.levels[j] else empty}."
-        for j, kind in enumerate(types)
-        if kind != columns.types[j]
+        f"Column {name!r} is left out: {kind.why_unused(levels)}."
+        for name, kind, levels, now in zip(
+            columns.names, columns.kinds, columns.levels, types, strict=True
+        )
+        if now != kind.name
     ]

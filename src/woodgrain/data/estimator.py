@@ -22,6 +22,8 @@ from woodgrain.data.drift_warning import drift_note
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.graph import Node, NoGraph
 from woodgrain.data.many_levels import encode_training, level_statistics, with_statistics
+from woodgrain.data.matching import Matcher
+from woodgrain.data.missing import with_indicators
 from woodgrain.data.problem import check_no_exposure, class_order
 from woodgrain.data.row_arguments import RowArguments, normalised
 from woodgrain.data.structure import FOLDS, INNER_FOLDS, Folds, Structure
@@ -198,6 +200,8 @@ class TableEstimator(BaseEstimator):
         fitted, factors = self._fitted_target(target, structure, rows)
         own = np.ones(len(rows)) if structure.weights is None else structure.weights
         encoder = self._learn_encoder(columns, structure.weights) if relearn else self._encoder
+        if relearn:
+            encoder = with_indicators(encoder, columns, fitted, target.classes is not None)
         statistics = level_statistics(encoder, columns, fitted, target.classes, own, structure)
         if relearn:
             encoder = with_statistics(encoder, statistics, self.scale) if statistics else encoder
@@ -241,11 +245,15 @@ class TableEstimator(BaseEstimator):
     def _summarise(self, columns: Columns, structure: Structure) -> None:
         self._summary = Summary.of(self._encoder.schema, columns, structure)
 
-    def _columns(self, X: Any) -> Columns:
-        """New rows as the model's columns. Members and folds take these with no further work."""
+    @property
+    def _matcher(self) -> Matcher:
         if not hasattr(self, "_encoder"):  # scikit-learn's check is slow beside one row
             check_is_fitted(self, "_encoder")
-        columns = self._encoder.match(X, type(self).__name__, self._notation)
+        return self._encoder.matcher(self._notation, self._summary, type(self).__name__)
+
+    def _columns(self, X: Any) -> Columns:
+        """New rows as the model's columns. Members and folds take these with no further work."""
+        columns = self._matcher.match(X)
         if not isinstance(X, Columns) and (note := self._drift_note(columns)):
             warnings.warn(note, DriftWarning, stacklevel=4)
         return columns

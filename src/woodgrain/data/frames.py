@@ -1,7 +1,7 @@
 """Any container of a table as a pandas frame or a NumPy array, with the types that it declares."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,10 @@ from scipy.sparse import issparse
 from woodgrain._base.arrays import Array, unmasked
 from woodgrain._base.errors import InputError
 
+Block: TypeAlias = pd.DataFrame | Array
 
-def as_frame_or_array(X: Any) -> pd.DataFrame | Array:
+
+def as_frame_or_array(X: Any) -> Block:
     """`X` as something with two dimensions. Its cells are not yet read."""
     if isinstance(X, pd.DataFrame):
         return X
@@ -48,6 +50,27 @@ def as_frame_or_array(X: Any) -> pd.DataFrame | Array:
             "data: X.reshape(-1, 1) for one column, or X.reshape(1, -1) for one row."
         )
     return block
+
+
+def as_frame(block: Block) -> pd.DataFrame:
+    """An array's objects stay as they are, where pandas would convert some."""
+    if isinstance(block, pd.DataFrame):
+        return block
+    return pd.DataFrame(block, dtype=object if block.dtype == object else None)
+
+
+def own_names(block: Block) -> tuple[str, ...] | None:
+    """The names that the user gave the columns, as text. The labels 0, 1, ... are pandas' own."""
+    if not isinstance(block, pd.DataFrame):
+        return None
+    labels = block.columns.tolist()
+    return None if labels == list(range(len(labels))) else tuple(map(str, labels))
+
+
+def is_numeric(block: Block) -> bool:
+    """Whether NumPy alone can make floats of it."""
+    types = set(block.dtypes) if isinstance(block, pd.DataFrame) else {block.dtype}
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in types)
 
 
 def _from_polars(frame: Any) -> pd.DataFrame:

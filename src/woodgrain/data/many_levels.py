@@ -8,7 +8,8 @@ import numpy as np
 from woodgrain._base.arrays import Array, Floats
 from woodgrain._base.seeds import generator
 from woodgrain.data.columns import Columns
-from woodgrain.data.encoder import MOST_VALUES, Encoder
+from woodgrain.data.encoder import Encoder
+from woodgrain.data.kinds.category import MOST_VALUES
 from woodgrain.data.scaling import Scaling
 from woodgrain.data.steps import Lookup, OneHot
 from woodgrain.data.structure import Structure

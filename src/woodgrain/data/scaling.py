@@ -1,4 +1,4 @@
-"""What fills a column's gaps, and the offset and unit that put it on a common scale."""
+"""What fills a column's missing values, and the offset and unit that put it on a common scale."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class Scaling(NamedTuple):
                 name = names[int(unit.argmax())]
                 raise InputError(f"The range of column {name!r} overflows. Use smaller units.")
             unit[unit == 0] = 1
-        if scale == "standard":
+        if scale == "standard" and len(fill):
             # Squares are taken on the 0..1 scale, where they cannot overflow or vanish.
             ranged = (np.where(np.isnan(values), fill, values) - offset) / unit
             mean = np.average(ranged, axis=0, weights=weights)
@@ -46,8 +46,8 @@ class Scaling(NamedTuple):
 def _medians(values: Floats, weights: Floats | None) -> Floats:
     """Each column's median over its filled cells, or 0 if it has none."""
     every = np.arange(values.shape[1])
-    gaps = np.isnan(values)
-    filled = len(values) - (gaps.sum(axis=0) if gaps.any() else np.zeros_like(every))
+    missing = np.isnan(values)
+    filled = len(values) - (missing.sum(axis=0) if missing.any() else np.zeros_like(every))
     if weights is None:
         ordered = np.sort(values, axis=0)
         low, high = np.maximum(filled - 1, 0) // 2, filled // 2

@@ -1,4 +1,4 @@
-"""What a fitted model knows of its columns: their names, their types and their levels."""
+"""What a fitted model knows of its columns: their names, their kinds and their levels."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from woodgrain._base.arrays import Ints
-from woodgrain.data.cells import Levels
+from woodgrain._base.arrays import Floats, Ints
+from woodgrain.data.cells import MISSING, Levels
 from woodgrain.data.columns import Columns
 from woodgrain.data.dates import Zone
-
-GAP = ""  # the level that stands for a category's missing cells
+from woodgrain.data.kinds import KINDS, NUMBER
+from woodgrain.data.kinds.base import Kind
+from woodgrain.reading.notation import ColumnFormat
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +25,15 @@ class Schema:
     named: bool
     numbered: bool = False
     zones: Mapping[int, Zone] = field(default_factory=dict)
+    formats: Mapping[str, ColumnFormat] | None = None  # None in a model file of format 1 or 2
+
+    @cached_property
+    def kinds(self) -> tuple[Kind, ...]:
+        return tuple(KINDS[name] for name in self.types)
 
     def with_number(self, name: str) -> "Schema":
         """With one more column, after the others."""
-        names, types = (*self.names, name), (*self.types, "number")
+        names, types = (*self.names, name), (*self.types, NUMBER.name)
         return replace(self, names=names, types=types, levels=(*self.levels, None))
 
     @cached_property
@@ -39,17 +45,23 @@ class Schema:
             if levels
         }
 
+    def columns(self, values: Floats, levels: tuple[Levels | None, ...]) -> Columns:
+        """Rows of these columns, whose codes are positions in `levels`."""
+        return Columns(
+            values, self.names, self.types, levels, self.named, self.numbered, self.zones
+        )
+
     def codes(self, columns: Columns) -> dict[int, Ints]:
         """For each category, its cells' positions in `levels`. An unknown value is the next."""
         if not self.positions:
             return {}
         # One table serves all the categories, which matters when there is only one row.
         table: list[int] = []
-        gaps = []
+        starts = []
         for j, position in self.positions.items():
-            gaps.append(len(table))
+            starts.append(len(table))
             unknown = len(position)
-            table += [position.get(level, unknown) for level in (GAP, *(columns.levels[j] or ()))]
+            table += [position.get(text, unknown) for text in (MISSING, *(columns.levels[j] or ()))]
         places = np.fmax(columns.values.T[list(self.positions)], -1).astype(np.int64)
-        places += np.array(gaps)[:, None] + 1
+        places += np.array(starts)[:, None] + 1
         return dict(zip(self.positions, np.array(table)[places], strict=True))

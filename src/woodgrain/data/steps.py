@@ -3,17 +3,23 @@
 A step is plain data, so the model file, printed rules and export each handle a kind of step once.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats, Ints
+from woodgrain.data.cells import MISSING, Levels
 from woodgrain.data.dates import PARTS, calendar_part
-from woodgrain.data.schema import GAP, Schema
 
+if TYPE_CHECKING:
+    from woodgrain.data.schema import Schema
+
+STEPS: dict[str, type[Step]] = {}  # by their names in the model file
 OPERATIONS = {"-": np.subtract, "/": np.divide, "*": np.multiply, "+": np.add}
 
 
@@ -23,12 +29,17 @@ class Inputs(NamedTuple):
     schema: Schema
     values: Floats  # rows × the user's columns, of which the categories are not to be read
     codes: dict[int, Ints]  # for each category, as `Schema.codes` gives them
+    levels: tuple[Levels | None, ...] = ()  # the rows' own, which their `values` are positions in
 
 
 class Step:
     """The base of the steps, which are frozen dataclasses."""
 
     sources: tuple[int, ...]  # the positions of the user's columns that it reads
+
+    def __init_subclass__(cls, name: str | None = None) -> None:
+        if name is not None:
+            STEPS[name] = cls
 
     @property
     def width(self) -> int:
@@ -65,17 +76,22 @@ class _OfOneColumn(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class Number(_OfOneColumn):
-    """A number as it is, or a date or a duration in seconds."""
+class Filled(_OfOneColumn):
+    """One column of numbers, which the encoder fills and scales."""
 
-    fill: float  # what a gap becomes; NaN keeps it
+    fill: float  # what a missing value becomes; NaN keeps it
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Filled, name="number"):
+    """A number as it is, or a date or a duration in seconds."""
 
     def encode(self, inputs: Inputs, out: Floats) -> None:
         out[:, 0] = _filled(inputs.values[:, self.source], self.fill)
 
     def terms(self, schema: Schema) -> list[str]:
         name = quoted(schema.names[self.source])
-        return [name if schema.types[self.source] == "number" else f"seconds({name})"]
+        return [name if schema.kinds[self.source].plain else f"seconds({name})"]
 
     def labels(self, schema: Schema) -> list[str]:
         return [schema.names[self.source]]
@@ -85,11 +101,10 @@ class Number(_OfOneColumn):
 
 
 @dataclass(frozen=True, eq=False)
-class Calendar(_OfOneColumn):
+class Calendar(Filled, name="calendar"):
     """A part of a date, such as its weekday, by the clock of the column's time zone."""
 
     part: str  # one of `dates.PARTS`
-    fill: float
 
     def encode(self, inputs: Inputs, out: Floats) -> None:
         seconds, zone = inputs.values[:, self.source], inputs.schema.zones.get(self.source)
@@ -99,11 +114,40 @@ class Calendar(_OfOneColumn):
         return [f"{self.part}({quoted(schema.names[self.source])})"]
 
     def fits(self, schema: Schema) -> bool:
-        return schema.types[self.source] == "date" and self.part in PARTS
+        return schema.kinds[self.source].dated and self.part in PARTS
 
 
 @dataclass(frozen=True, eq=False)
-class OneHot(_OfOneColumn):
+class Indicators(_OfOneColumn):
+    """0/1 columns, each of which says whether a cell has one value. They are never scaled."""
+
+    def levels(self, schema: Schema) -> list[str]:
+        raise NotImplementedError
+
+    def terms(self, schema: Schema) -> list[str]:
+        name = quoted(schema.names[self.source])
+        return [f"[{name} is {quoted_level(level)}]" for level in self.levels(schema)]
+
+    def labels(self, schema: Schema) -> list[str]:
+        return [f"{schema.names[self.source]}={v or '(missing)'}" for v in self.levels(schema)]
+
+
+@dataclass(frozen=True, eq=False)
+class Missing(Indicators, name="missing"):
+    """Whether a number, a date or a duration is missing, which its fill would hide."""
+
+    def encode(self, inputs: Inputs, out: Floats) -> None:
+        out[:, 0] = np.isnan(inputs.values[:, self.source])
+
+    def levels(self, schema: Schema) -> list[str]:
+        return [MISSING]
+
+    def fits(self, schema: Schema) -> bool:
+        return schema.levels[self.source] is None
+
+
+@dataclass(frozen=True, eq=False)
+class OneHot(Indicators, name="one-hot"):
     """A 0/1 column for each of some levels of a category. Any other value is 0 in all of them."""
 
     codes: Ints  # rising positions in the category's levels
@@ -126,20 +170,13 @@ class OneHot(_OfOneColumn):
         known = schema.levels[self.source] or ()
         return [known[code] for code in self.codes.tolist()]
 
-    def terms(self, schema: Schema) -> list[str]:
-        name = quoted(schema.names[self.source])
-        return [f"[{name} is {quoted_level(level)}]" for level in self.levels(schema)]
-
-    def labels(self, schema: Schema) -> list[str]:
-        return [f"{schema.names[self.source]}={v or '(missing)'}" for v in self.levels(schema)]
-
     def fits(self, schema: Schema) -> bool:
         bounded = np.concatenate([[-1], self.codes, [len(schema.levels[self.source] or ())]])
         return self.width > 0 and bool((np.diff(bounded) > 0).all())
 
 
 @dataclass(frozen=True, eq=False)
-class Ordinal(_OfOneColumn):
+class Ordinal(_OfOneColumn, name="ordinal"):
     """A value's position among a category's levels, for cuts on sets of levels. Unknown is NaN."""
 
     size: int  # the number of levels
@@ -159,7 +196,7 @@ class Ordinal(_OfOneColumn):
 
 
 @dataclass(frozen=True, eq=False)
-class Lookup(Step):
+class Lookup(Step, name="lookup"):
     """A number for each level of a category or pair of levels, such as a count or a target's mean.
 
     `values` ends with the number for whatever the table lacks. Without `keys`, it has an entry for
@@ -205,8 +242,8 @@ class Lookup(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class Pair(Step):
-    """The difference, ratio, product or sum of two numbers. It is a gap where not finite."""
+class Pair(Step, name="pair"):
+    """The difference, ratio, product or sum of two numbers. It is missing where not finite."""
 
     sources: tuple[int, ...]
     operation: str  # one of `OPERATIONS`
@@ -226,7 +263,7 @@ class Pair(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class Sum(Step):
+class Sum(Step, name="sum"):
     """A weighted sum of numbers: an oblique direction that many cuts share."""
 
     sources: tuple[int, ...]
@@ -263,7 +300,7 @@ class Sums(NamedTuple):
     fills: Floats
 
     @classmethod
-    def of(cls, steps: Sequence[Sum]) -> "Sums":
+    def of(cls, steps: Sequence[Sum]) -> Sums:
         shape = len(steps), max(len(step.sources) for step in steps)
         sums = cls(np.zeros(shape, np.int64), np.zeros(shape), np.zeros(shape))
         for row, step in enumerate(steps):
@@ -274,18 +311,6 @@ class Sums(NamedTuple):
 
     def encoded(self, values: Floats) -> Floats:
         return _sums(values[:, self.sources], self.weights, self.fills)
-
-
-# By their names in the model file.
-STEPS: dict[str, type[Step]] = {
-    "number": Number,
-    "calendar": Calendar,
-    "one-hot": OneHot,
-    "ordinal": Ordinal,
-    "lookup": Lookup,
-    "pair": Pair,
-    "sum": Sum,
-}
 
 
 def first_sources(steps: Sequence[Step]) -> list[int]:
@@ -299,7 +324,7 @@ def quoted(name: str) -> str:
 
 
 def quoted_level(level: str) -> str:
-    return "missing" if level == GAP else repr(level)
+    return "missing" if level == MISSING else repr(level)
 
 
 def _sums(cells: Floats, weights: Floats, fills: Floats) -> Floats:

@@ -11,7 +11,7 @@ from woodgrain._base.seeds import generator
 from woodgrain.data.columns import Columns
 from woodgrain.data.dates import DAY
 from woodgrain.data.design_effects import Design, clusters, measured_effects
-from woodgrain.data.encoder import FEW_VALUES, MOST_VALUES
+from woodgrain.data.kinds.category import FEW_VALUES, MOST_VALUES
 from woodgrain.data.schema import Schema
 
 MOST_ROWS = 20_000  # a sample of these gives any share to within a point

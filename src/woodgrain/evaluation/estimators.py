@@ -27,6 +27,7 @@ from woodgrain._base.words import listed
 from woodgrain.data.columns import Columns, as_block
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableEstimator
+from woodgrain.data.missing import with_indicators
 from woodgrain.data.problem import Problem
 from woodgrain.data.row_arguments import RowArguments
 from woodgrain.data.structure import Structure
@@ -74,6 +75,7 @@ class Estimator:
         if self.scale is None:
             return X_train, X_test
         encoder = Encoder.learn(X_train, self.scale)
+        encoder = with_indicators(encoder, X_train, self.y[train], self.classes is not None)
         return encoder.apply(X_train), encoder.apply(X_test)
 
     def fit(self, X: Any, rows: Ints, seed: int) -> tuple[Any, Ints, Array]:

@@ -86,7 +86,7 @@ class LinearRegressor(Regressor):
 
 @form.register
 def _form(model: LinearRegressor, file: Fields) -> None:
-    require(not model._encoder.keeps_gaps, "it does not fill missing values")
+    require(not model._encoder.keeps_missing, "it does not fill missing values")
     file.array("coef_", model._encoder.width)
     require(np.isfinite(file.field("intercept_", float)), "its intercept is not finite")
     file.field("alpha_", float)

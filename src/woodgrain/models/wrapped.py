@@ -70,7 +70,7 @@ class Wrapped(TableClassifier):
 
 def wrapped_form(model: Wrapped, file: Fields, blank: Any) -> Fields | None:
     """The fields of scikit-learn's estimator, unless it saw one class and so has none."""
-    require(not model._encoder.keeps_gaps, "it does not fill missing values")
+    require(not model._encoder.keeps_missing, "it does not fill missing values")
     width = model._encoder.width
     if file.loading:
         model._centring, model.estimator_ = read_part(Centring, file.stored, width), blank

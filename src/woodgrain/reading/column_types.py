@@ -19,9 +19,12 @@ from woodgrain._base.words import counted, listed
 from woodgrain.reading import dates
 from woodgrain.reading.arrays import Cells, is_text, plain, sample, to_numpy
 from woodgrain.reading.names import likeness, suggests_code, suggests_date, suggests_identifier
+from woodgrain.reading.notation import as_times, text_at
 from woodgrain.reading.numerals import (
-    GAP_MARKS,
+    ERROR_CELLS,
+    MISSING_MARKS,
     NOT_AVAILABLE,
+    UNCLEAR,
     Numbers,
     are_meant_as_numbers,
     is_code,
@@ -30,18 +33,21 @@ from woodgrain.reading.numerals import (
     respelled,
     symbols,
 )
-from woodgrain.reading.reader import TableReader, as_times, text_at
+from woodgrain.reading.reader import TableReader
 
 _DIGITS = re.compile(r"\d[\d.,]*")
 # What may stand around a number that is still meant as one: a unit, an accountant's sign, or
 # more numbers, where the separator was mistaken.
-_DRESSED = re.compile(r"-?0 ?[^\d\s_-]{1,8}|\([$€£¥₹]? ?0 ?[$€£¥₹]?\)|0-|-?0([ ;|\t]+-?0)+( \S+)?")
+_WITH_UNIT = re.compile(
+    r"-?0 ?[^\d\s_-]{1,8}|\([$€£¥₹]? ?0 ?[$€£¥₹]?\)|0-|-?0([ ;|\t]+-?0)+( \S+)?"
+)
 _NINES = re.compile(r"-99+|999+")
 
 _TOO_FEW_TO_JUDGE = 10
 _FEW_VALUES = 32  # a category with more may be an identifier or free text
 _ENOUGH_REPEATED = 200  # values that recur, from which a model can learn whatever the others do
 _SAMPLE = 500
+_MOST_WORDS_AMONG_DATES = 50
 
 # Notes, each written once for all the columns that it is true of.
 _EMPTY = "Left out {}: no cell is filled."
@@ -177,6 +183,8 @@ class ColumnTyper:
             where = self.source.at(self.rows, cells, int(times.unreadable.argmax()))
             cells_are = counted(faults, "cell is", "cells are")
             self.note(f"In {{}}, {cells_are} no date or time, and read as missing: {where}.", name)
+            words = pc.utf8_trim_whitespace(plain(cells).filter(times.unreadable)).unique()
+            self.source.remember(name, missing=tuple(words[:_MOST_WORDS_AMONG_DATES].to_pylist()))
         if name in self.use and (name in self.source.untyped or not is_text(cells)):
             self.note(_SECONDS, name)
             return times.seconds
@@ -204,11 +212,10 @@ class ColumnTyper:
             if counts_rows or (whole and suggests_code(name)):
                 self.note(_COUNTER if counts_rows else _CODES, name)
         for mark in sorted({*spellings} - {"", "?", *self.source.missing}):
-            if mark.lower() in GAP_MARKS:
+            if mark.lower() in MISSING_MARKS:
                 self.note(f"Among the numbers of {{}}, {mark!r} is read as missing.", name)
-        if (place := self.source.unclear_decimal(cells)) is not None:
-            unclear = text_at(cells, place)
-            self.note(f"In {{}}, {unclear!r} is read as a decimal (see --decimal).", name)
+        if self.source.decimal is None and is_text(cells):
+            self._check_points(name, plain(cells))
         for symbol in symbols(spellings):
             self.note(f"Read {{}} as numbers, without the {symbol} sign.", name)
         for mark in stand_ins(values, low, high):
@@ -217,6 +224,24 @@ class ColumnTyper:
                 name,
             )
         return values
+
+    def _check_points(self, name: str, texts: Cells) -> None:
+        """Nothing in the file has shown whether a cell such as 1.250 means thousands."""
+        if not pc.any(pc.match_substring(texts, ".")).as_py():
+            return
+        if not len(unclear := texts.filter(pc.match_substring_regex(texts, UNCLEAR))):
+            return
+        # Whatever writes 8.000 for eight does not write a bare 800 beside it.
+        padded = unclear.filter(pc.match_substring_regex(unclear, r"0\D*$"))
+        if (
+            len(padded)
+            and pc.any(pc.match_substring_regex(texts, r"^\D*[1-9]\d\d[^\d.]*$")).as_py()
+        ):
+            raise InputError(
+                f"Column {name!r} has {text_at(padded, 0)!r} among whole numbers, so its point may "
+                "part thousands. Name the --decimal mark: a comma if it does, and else a point."
+            )
+        self.note(f"In {{}}, {text_at(unclear, 0)!r} is read as a decimal (see --decimal).", name)
 
     def _refuse_stray_cell(self, name: str, cells: Cells, place: int) -> None:
         text = text_at(cells, place)
@@ -245,18 +270,21 @@ class ColumnTyper:
             judged.categories.tolist(),
             np.bincount(judged.codes + 1, minlength=len(judged.categories) + 1)[1:],
         )
-        is_word = np.array([value.lower() not in GAP_MARKS for value in values], bool)
+        is_word = np.array([value.lower() not in MISSING_MARKS for value in values], bool)
         words = [value for value, word in zip(values, is_word, strict=True) if word]
         some, counts = words[:: len(words) // 200 + 1], counts[is_word]
         reason = self._lone_values(name, some, counts) if values else _EMPTY
         if inferred:
-            self._refuse_dressed_numbers(name, some, rarely_repeat=reason == _FREE_TEXT)
+            self._refuse_numbers_with_units(name, some, rarely_repeat=reason == _FREE_TEXT)
         elif name not in self.source.categories and _could_be_parsed(some):
             self.note(_AS_TEXT, name)
         if self._leaves_out(name, reason):
             return None
         if inferred and numbers and 2 * np.isfinite(numbers.values).sum() > counts.sum():
             self.note(_MIXED, name)
+        if inferred and column is not None and column.isna().sum() > cells.null_count:
+            for mark in sorted(ERROR_CELLS.intersection(plain(cells).unique().to_pylist())):
+                self.note(f"In {{}}, the spreadsheet's error {mark!r} is read as missing.", name)
         if len(set(map(likeness, values))) < len(values):
             self.note(_ALIKE, name)
         for mark in (value for value in values if value.lower() in NOT_AVAILABLE):
@@ -276,7 +304,7 @@ class ColumnTyper:
         learnable = (counts > 1).sum() >= _ENOUGH_REPEATED and not is_prose
         return _FREE_TEXT if share > 0.5 and len(counts) > _FEW_VALUES and not learnable else None
 
-    def _refuse_dressed_numbers(self, name: str, some: list[str], rarely_repeat: bool) -> None:
+    def _refuse_numbers_with_units(self, name: str, some: list[str], rarely_repeat: bool) -> None:
         """Dropping such a column, or making a category of it, would lose a real measurement."""
         if some and all(map(is_numeral, some)):
             unclear = some[int(read_numbers(pa.array(some), self.source.decimal).words.argmax())]
@@ -285,12 +313,12 @@ class ColumnTyper:
                 "means. Name the --decimal mark, or give the column to --categorical."
             )
         shapes = [_DIGITS.sub("0", word) for word in some]
-        dressed = [word for word, s in zip(some, shapes, strict=True) if _DRESSED.fullmatch(s)]
-        numeric = len(dressed) + sum(map(is_numeral, some)) >= 0.95 * len(some)
-        if dressed and numeric and len({s.lstrip("-") for s in shapes}) <= 4:
+        with_unit = [word for word, s in zip(some, shapes, strict=True) if _WITH_UNIT.fullmatch(s)]
+        numeric = len(with_unit) + sum(map(is_numeral, some)) >= 0.95 * len(some)
+        if with_unit and numeric and len({s.lstrip("-") for s in shapes}) <= 4:
             if rarely_repeat and name not in self.use:
                 raise InputError(
-                    f"Column {name!r} has cells such as {dressed[0][:60]!r}. Make them plain "
+                    f"Column {name!r} has cells such as {with_unit[0][:60]!r}. Make them plain "
                     "numbers, check the --separator, or give the column to --categorical or --drop."
                 )
             self.note(_MIXED, name)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from woodgrain._base.arrays import Array, Bools, Floats
 from woodgrain._base.errors import InputError
 from woodgrain.reading.arrays import Cells, as_cells, factorize, plain, to_numpy
-from woodgrain.reading.numerals import GAP_MARKS
+from woodgrain.reading.numerals import MISSING_MARKS
 
 _DAY = 86_400
 _FEWEST_MONTHS, _FEWEST_STEPS = 4, 7  # that show a pattern; fewer dates are sorted by chance
@@ -136,7 +136,7 @@ def _fields(texts: Cells, patterns: list[str]) -> tuple[dict[str, Floats], Bools
     """Each text's named parts as numbers, 0 if absent; which texts match; which are missing."""
     texts = plain(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts)
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(texts, "NFKC")))
-    missing = to_numpy(pc.is_in(texts, as_cells([*GAP_MARKS, "nat"]).cast(texts.type)))
+    missing = to_numpy(pc.is_in(texts, as_cells([*MISSING_MARKS, "nat"]).cast(texts.type)))
     found: dict[str, Floats] = defaultdict(lambda: np.zeros(len(texts)))
     matched = np.zeros(len(texts), bool)
     for pattern in patterns:

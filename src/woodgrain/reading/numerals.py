@@ -13,14 +13,22 @@ from woodgrain._base.arrays import Bools, Floats
 from woodgrain.reading.arrays import Cells, as_cells, chunks_of, factorize, plain, to_numpy
 from woodgrain.reading.names import tidy
 
-# Among numbers these mark a gap. Among words they are values like any other.
-NOT_AVAILABLE = frozenset({"na", "n/a", "#n/a", "nan", "null", "<na>", "\\n"})
-GAP_MARKS = NOT_AVAILABLE | {"", "?", "-", ".", "none"}
+# What a spreadsheet shows for a formula that failed, also in German, French, Spanish and Italian.
+# In its own file such a cell is missing, and so it is in the CSV file that it saves.
+ERROR_CELLS = frozenset(
+    {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"}
+    | {"#ERROR!", "#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NOM?", "#NOMBRE!", "#N/D"}
+    | {"#¡DIV/0!", "#¡VALOR!", "#¡REF!", "#¡NUM!", "#¿NOMBRE?", "#VALORE!", "#RIF!", "#NOME?"}
+)
+# Among numbers these mark a missing value. Among words they are values like any other.
+NOT_AVAILABLE = frozenset({"na", "n/a", "nan", "null", "<na>", "\\n"})
+MISSING_MARKS = NOT_AVAILABLE | {"", "?", "-", ".", "none", *map(str.lower, ERROR_CELLS)}
+SYMBOLS = "$€£¥₹%"
+UNCLEAR = r"^[^\d.,]*[1-9]\d{0,2}[.,]\d{3}\D*$"  # for Arrow: its mark may part thousands, or not
 
-_USUAL_GAPS = sorted({case(mark) for mark in GAP_MARKS for case in (str, str.upper, str.title)})
+_USUAL_MARKS = sorted({f(mark) for mark in MISSING_MARKS for f in (str, str.upper, str.title)})
 _TRUTH = {"true": "1", "false": "0"}
-_SYMBOLS = "$€£¥₹%"
-_SYMBOL = re.compile(rf"^([-+]?)[{_SYMBOLS}] ?(?=[-+.,\d])|(?<=\d) ?[{_SYMBOLS}]$")
+_SYMBOL = re.compile(rf"^([-+]?)[{SYMBOLS}] ?(?=[-+.,\d])|(?<=\d) ?[{SYMBOLS}]$")
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _PLAIN = re.compile(rf"[-+]?(?:\d++\.?\d*+|\.\d++){_EXPONENT}")
 _FULL_WIDTH = {code + 0xFEE0: chr(code) for code in range(ord("$"), ord("9") + 1)}
@@ -42,15 +50,15 @@ _WRITTEN = {mark: _written_with(mark) for mark in _OTHER}
 
 
 class Numbers(NamedTuple):
-    values: Floats  # NaN for a gap or a word
+    values: Floats  # NaN for a missing value or a word
     words: Bools
-    spellings: Collection[str] = ()  # includes each word, mark of a gap and number with a symbol
+    spellings: Collection[str] = ()  # includes each word, missing mark and number with a symbol
 
 
 def parse_numbers(
     texts: Any, decimal: str | None = None, missing: Collection[str] = ()
 ) -> tuple[Floats, Bools]:
-    """The numbers, with NaN for a gap or a word, and which of the texts are words."""
+    """The numbers, with NaN for a missing value or a word, and which of the texts are words."""
     return read_numbers(as_cells(texts), decimal, missing)[:2]
 
 
@@ -59,9 +67,9 @@ def read_numbers(texts: Cells, decimal: str | None, missing: Collection[str] = (
         numbers = _read_distinct(texts, decimal, missing)
     elif (values := _cast(texts, decimal)) is not None:
         numbers = Numbers(values, np.zeros(len(values), bool))
-        if np.count_nonzero(gaps := np.isnan(values)) > texts.null_count:
+        if np.count_nonzero(absent := np.isnan(values)) > texts.null_count:
             numbers = numbers._replace(
-                spellings=texts.filter(gaps).unique().drop_null().to_pylist()
+                spellings=texts.filter(absent).unique().drop_null().to_pylist()
             )
     else:
         parts = [_read_chunk(chunk, decimal, missing) for chunk in chunks_of(texts)]
@@ -72,9 +80,9 @@ def read_numbers(texts: Cells, decimal: str | None, missing: Collection[str] = (
 
 
 def blank_missing(values: Floats, missing: Collection[str], decimal: str | None) -> None:
-    """Make a gap of each number that is among `missing`, however it was spelt."""
+    """Make NaN of each number that is among `missing`, however it was spelt."""
     for mark in missing:
-        for number in {_number(mark, None), _number(mark, decimal)} - {None}:
+        for number in {parse_number(mark, None), parse_number(mark, decimal)} - {None}:
             values[values == number] = np.nan
 
 
@@ -92,24 +100,26 @@ def _cast(texts: Cells, decimal: str | None) -> Floats | None:
 
 def _read_chunk(texts: Cells, decimal: str | None, missing: Collection[str]) -> Numbers:
     trimmed = pc.ascii_trim_whitespace(texts)
-    gaps = pc.is_in(trimmed, as_cells([*_USUAL_GAPS, "NaN", *missing]))
-    if (values := _cast(pc.if_else(gaps, None, trimmed), decimal)) is None:
+    absent = pc.is_in(trimmed, as_cells([*_USUAL_MARKS, "NaN", *missing]))
+    if (values := _cast(pc.if_else(absent, None, trimmed), decimal)) is None:
         return _read_distinct(texts, decimal, missing)
-    return Numbers(values, np.zeros(len(values), bool), trimmed.filter(gaps).unique().to_pylist())
+    return Numbers(values, np.zeros(len(values), bool), trimmed.filter(absent).unique().to_pylist())
 
 
 def _read_distinct(texts: Cells, decimal: str | None, missing: Collection[str]) -> Numbers:
     codes, distinct = factorize(texts)
     spellings = [tidy(text) for text in plain(distinct).to_pylist()]
-    found = [np.nan if text in missing else _number(text, decimal) for text in [*spellings, ""]]
+    found = [
+        np.nan if text in missing else parse_number(text, decimal) for text in [*spellings, ""]
+    ]
     words = np.array([number is None for number in found])
     return Numbers(np.array(found, dtype=np.float64)[codes], words[codes], spellings)
 
 
-def _number(text: str, decimal: str | None) -> float | None:
-    """NaN for a gap, and None for a word."""
+def parse_number(text: str, decimal: str | None) -> float | None:
+    """NaN for a missing value, and None for a word."""
     text = respelled(text, decimal).lower()
-    if text in GAP_MARKS:
+    if text in MISSING_MARKS:
         return np.nan
     try:
         return None if "_" in text else float(_TRUTH.get(text, text))  # Python reads 1_2 as 12
@@ -166,8 +176,13 @@ def respelled(text: str, decimal: str | None) -> str:
 
 def symbols(texts: Iterable[str]) -> list[str]:
     """The currency and percent signs in `texts`."""
-    joined = "".join(texts)
-    return [symbol for symbol in _SYMBOLS if symbol in joined]
+    joined = _as_ascii("".join(texts))
+    return [symbol for symbol in SYMBOLS if symbol in joined]
+
+
+def _as_ascii(text: str) -> str:
+    """With plain digits, signs and spaces in place of full-width or typographic ones."""
+    return text if text.isascii() else text.translate(_AS_ASCII)
 
 
 @lru_cache(maxsize=1024)
@@ -177,5 +192,4 @@ def _marks_that_fit(text: str) -> list[str]:
 
 
 def _bare(text: str) -> str:
-    plain = text.strip() if text.isascii() else text.translate(_AS_ASCII).strip()
-    return _SYMBOL.sub(lambda match: match[1] or "", plain)
+    return _SYMBOL.sub(lambda match: match[1] or "", _as_ascii(text).strip())

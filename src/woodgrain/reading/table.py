@@ -23,7 +23,7 @@ from woodgrain.reading.formats.base import ReadOptions
 from woodgrain.reading.formats.opening import naming, open_table
 from woodgrain.reading.labels import TASKS
 from woodgrain.reading.names import Column, find_column, find_columns
-from woodgrain.reading.notation import Notation
+from woodgrain.reading.notation import FORMATS_KEY, Notation
 from woodgrain.reading.reader import TableReader
 from woodgrain.reading.target import checked_target, last_column, named_target, read_target
 
@@ -40,7 +40,7 @@ class Table:
     The index is each row's position among the file's rows of data, counted from 0.
     """
 
-    X: pd.DataFrame  # columns of floats, categories, dates and durations; NaN or NaT is a gap
+    X: pd.DataFrame  # columns of floats, categories, dates and durations; NaN or NaT is missing
     y: pd.Series  # named after its column
     notes: tuple[str, ...]  # what was assumed or left out
     name: str  # of the file, without its folder
@@ -101,7 +101,7 @@ def read_table(
     read_share : the share of the rows to read, drawn at random, if all would not fit in memory.
     format, separator, decimal, encoding, header, skip_rows : each overrides a guess.
     sheet : a workbook's sheet, or a file in a zip.
-    missing : further marks of a gap, beside an empty cell and "?".
+    missing : further marks of a missing value, beside an empty cell and "?".
     day_first : how to read dates such as 01/02/2024, where their column does not settle it.
     """
     if not isinstance(path, str | os.PathLike):
@@ -222,6 +222,8 @@ def _table(
     notes += typer.notes()
     X = pd.DataFrame(columns, index, copy=len(columns) > 100)  # pandas is slow with many blocks
     X.attrs["left_out"] = [n for n in names if n not in columns and n not in source.unnamed]
+    if formats := {name: own._asdict() for name, own in source.formats.items() if name in columns}:
+        X.attrs[FORMATS_KEY] = formats
     y.index = index
     weights, exposure = (
         None if n is None else pd.Series(source.amounts(n, cells[n], rows), index, name=n)

@@ -15,7 +15,7 @@ from woodgrain.reading.column_types import stand_ins
 from woodgrain.reading.dates import holds_dates
 from woodgrain.reading.labels import are_extreme, is_quantity
 from woodgrain.reading.names import label_rank, likeness
-from woodgrain.reading.numerals import GAP_MARKS, is_code, parse_numbers
+from woodgrain.reading.numerals import MISSING_MARKS, is_code, parse_numbers
 from woodgrain.reading.reader import TableReader
 
 _TINY_CLASS = 5  # rows; with fewer, a half of the table may hold none
@@ -73,8 +73,8 @@ def read_target(
     numbers, words = parse_numbers(values, "." if name not in source.untyped else None)
     if source.decimal and words.any():
         numbers, words = parse_numbers(values, source.decimal)
-    marks = [value for value in values if value.lower() in GAP_MARKS]
-    numerals = [value for value in values if value.lower() not in GAP_MARKS]
+    marks = [value for value in values if value.lower() in MISSING_MARKS]
+    numerals = [value for value in values if value.lower() not in MISSING_MARKS]
     if not words.any() and _are_plain_numbers(numerals):
         # +1 and 1 are one number, but versions 1.1 and 1.10 are not, nor is any declared text.
         spellings = {value.lstrip("+") for value in numerals}

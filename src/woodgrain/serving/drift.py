@@ -22,14 +22,15 @@ from woodgrain._base.seeds import generator
 from woodgrain._base.text import printable
 from woodgrain._base.words import counted, listed, percent
 from woodgrain.data import summary as layout
-from woodgrain.data.columns import as_block, as_frame
+from woodgrain.data.columns import as_block
 from woodgrain.data.dates import date_text, duration_text
 from woodgrain.data.design_effects import g_test
 from woodgrain.data.estimator import TableEstimator
+from woodgrain.data.frames import as_frame
 from woodgrain.data.schema import Schema
 from woodgrain.data.summary import MOST_ROWS, SHARES, Summary, comparable, shares
 from woodgrain.reading.names import find_column, tidy
-from woodgrain.serving.predicting import chunks_for
+from woodgrain.serving.chunks import chunks_for
 
 # Shared among the columns. The bound behind it is loose, so false alarms are rarer than this.
 _FALSE_ALARMS = 0.01
@@ -87,7 +88,9 @@ def drift_of_file(model: Any, path: str, group: str | None = None, **reading: An
     def groups(cells: pd.DataFrame) -> Any:
         return None if group is None else cells.iloc[:, 0].map(tidy).mask(lambda own: own == "")
 
-    chunks = chunks_for(model, path, kept, **reading)
+    chunks = (
+        chunk.data for chunk in chunks_for(model, path, kept, **reading) if chunk.is_data.any()
+    )
     return _drift(model, ((chunk.X, groups(chunk.kept)) for chunk in chunks))
 
 
@@ -129,7 +132,7 @@ def _sampled(model: Any, batches: Iterable[tuple[Any, Any]]) -> tuple[_Sample, i
     parts: list[_Sample] = []
     rows = 0
     for X, groups in batches:
-        columns = model._encoder.match(X, type(model).__name__, model._notation)
+        columns = model._matcher.match(X)
         keys = random.random(len(columns))
         chosen = _least(keys)
         labels = _group_labels(groups, len(columns), rows)[chosen]

@@ -13,7 +13,7 @@ from woodgrain._base.words import counted
 from woodgrain.reading.names import Column, find_column, label_rank, likeness, tidy
 from woodgrain.reading.numerals import parse_numbers
 from woodgrain.reading.reader import TableReader
-from woodgrain.serving.predicting import chunks_for
+from woodgrain.serving.chunks import chunks_for
 
 
 class Labelled(NamedTuple):
@@ -51,7 +51,7 @@ def read_for(
             raise InputError(f"Column {label!r} is the --target, so no other flag can name it.")
         return [label, *beside]
 
-    chunks = list(chunks_for(model, path, choose, **reading))
+    chunks = [chunk.data for chunk in chunks_for(model, path, choose, **reading)]
     X = pd.DataFrame({name: _joined([chunk.X[name] for chunk in chunks]) for name in chunks[0].X})
     kept = pd.concat([chunk.kept for chunk in chunks], ignore_index=True)
     texts = kept.iloc[:, 0]

@@ -11,24 +11,18 @@ import numpy as np
 import pandas as pd
 
 from woodgrain._base import progress
+from woodgrain._base.arrays import Array
 from woodgrain._base.errors import InputError, check_count
 from woodgrain._base.words import listed
 from woodgrain.data.columns import Columns
-from woodgrain.reading.chunks import Chunk, Say, read_chunks
 from woodgrain.reading.formats.base import RawTable
 from woodgrain.reading.formats.opening import parquet_parts
+from woodgrain.serving.chunks import Chunk, Say, chunks_for
 
 Explain = Callable[[Columns], pd.DataFrame]
 
 _ENCODED_CELLS = 2_000_000  # at a time; a few columns may encode to very many
-
-
-def chunks_for(model: Any, path: str, keep: Any = (), **reading: Any) -> Iterator[Chunk]:
-    """The rows of a file as the model's columns. `reading` has the options of `read_chunks`."""
-    encoder = model._encoder
-    types = dict(zip(encoder.names, encoder.types, strict=True))
-    known = {"named": encoder.named, "learnt": encoder.levels, "notation": model._notation}
-    return read_chunks(path, types, keep, **known, **reading)
+_GO_ON = "To go on, and have such rows marked in the output, give --mark-unreadable."
 
 
 class _Answers(NamedTuple):
@@ -48,6 +42,7 @@ class Scorer:
     interval: float | None = None  # the coverage of a range for each row's target
     reasons: int | None = None  # how many of each row's strongest columns to name
     reading: dict[str, Any] = field(default_factory=dict)  # the options of `read_table`
+    mark_unreadable: bool = False  # take a cell that cannot be read as missing, and mark its row
 
     def __post_init__(self) -> None:
         if self.interval is not None and not hasattr(self.model, "predict_interval"):
@@ -74,21 +69,26 @@ class Scorer:
     def _here(self, say: Say, part: RawTable | None = None) -> Iterator[pd.DataFrame]:
         model, explain = self.model, self._explainer()
         step = max(64, _ENCODED_CELLS // max(model._encoder.width, getattr(model, "n_classes_", 1)))
-        for chunk in chunks_for(model, self.path, self.keep, part=part, say=say, **self.reading):
-            columns = model._encoder.match(chunk.X, type(model).__name__, model._notation)
-            if note := model._drift_note(columns):
+        options = self.reading | {"strict": not self.mark_unreadable, "remedy": _GO_ON}
+        for chunk in chunks_for(model, self.path, self.keep, part=part, say=say, **options):
+            if chunk.is_data.any() and (note := model._drift_note(chunk.data.columns)):
                 say("drift", note)
-            for start in range(0, len(columns), step):
+            for start in range(0, len(chunk.rows), step):
                 rows = slice(start, start + step)
                 with progress.listening():
-                    answers = self._answers(columns.take(rows), chunk.X[rows], explain)
+                    answers = self._answers(chunk.columns.take(rows), explain)
+                if self.mark_unreadable:
+                    answers["unreadable"] = _marks(chunk, rows)
+                if not (is_data := chunk.is_data[rows]).all():
+                    exact = {name: object for name in answers if answers[name].dtype.kind != "f"}
+                    answers = answers.astype(exact)[is_data].reindex(answers.index)
                 if clash := chunk.kept.columns.intersection(answers.columns).tolist():
                     raise InputError(
                         f"Cannot keep {listed(clash)}: the output has a column of that name."
                     )
                 yield pd.concat([chunk.kept[rows].reset_index(drop=True), answers], axis="columns")
 
-    def _answers(self, columns: Columns, X: pd.DataFrame, explain: Explain | None) -> pd.DataFrame:
+    def _answers(self, columns: Columns, explain: Explain | None) -> pd.DataFrame:
         model = self.model
         if hasattr(model, "classes_"):
             proba = model.predict_proba(columns)
@@ -98,7 +98,9 @@ class Scorer:
             answers = pd.DataFrame({"prediction": model.predict(columns)})
         if self.interval is not None:
             answers[["low", "high"]] = model.predict_interval(columns, self.interval)
-        return answers if explain is None else answers.join(self._reasons(explain(columns), X))
+        if explain is None:
+            return answers
+        return answers.join(self._reasons(explain(columns), columns.to_frame()))
 
     def _explainer(self) -> Explain | None:
         """Made where it is used, since it cannot be sent to a worker."""
@@ -150,6 +152,14 @@ class Scorer:
             notes.setdefault(kind, note)
 
         return _Answers(pd.concat(self._here(say, numbered[1]), ignore_index=True), notes)
+
+
+def _marks(chunk: Chunk, rows: slice) -> Array:
+    """For each row, the names of the columns whose cells could not be read."""
+    marks = np.full(len(chunk.rows[rows]), "", dtype=object)
+    for name, failed in chunk.unreadable.items():
+        marks[failed[rows]] = [f"{mark}; {name}" if mark else name for mark in marks[failed[rows]]]
+    return marks
 
 
 def _spelt(column: pd.Series) -> list[str]:

@@ -10,11 +10,13 @@ from woodgrain.data.summary import Summary
 _UNKNOWN = "\N{REPLACEMENT CHARACTER}"  # stands for the levels that the model does not know
 
 
-def typical_rows(schema: Schema, summary: Summary, count: int, gaps: bool = True) -> Columns:
+def typical_rows(schema: Schema, summary: Summary, count: int, missing: bool = True) -> Columns:
     """Each column steps evenly through its quantiles, in an order of its own."""
     random, values = generator(0, "typical rows"), np.full((count, len(schema.names)), np.nan)
     for j, (edges, counts) in enumerate(zip(summary.edges, summary.counts, strict=True)):
-        ranks = (random.permutation(count) + 0.5) / count * (summary.rows if gaps else counts[-1])
+        ranks = (
+            (random.permutation(count) + 0.5) / count * (summary.rows if missing else counts[-1])
+        )
         filled = ranks < counts[-1]
         edges, firsts = np.unique(edges, return_index=True)
         bounds = counts[:-1].reshape(-1, 2)[firsts].ravel()  # cells below each edge, and up to it
@@ -22,6 +24,4 @@ def typical_rows(schema: Schema, summary: Summary, count: int, gaps: bool = True
         if schema.levels[j] is not None:
             values[:, j] = values[:, j].round() if schema.levels[j] else np.nan
     levels = tuple(own and (*own, _UNKNOWN) for own in schema.levels)
-    return Columns(
-        values, schema.names, schema.types, levels, schema.named, schema.numbered, schema.zones
-    )
+    return schema.columns(values, levels)

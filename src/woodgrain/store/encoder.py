@@ -2,7 +2,8 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import Any
+from functools import cache
+from typing import Any, get_type_hints
 
 import numpy as np
 
@@ -17,15 +18,14 @@ from woodgrain._base.stored import (
     read_part,
     require,
 )
-from woodgrain.data.cells import TYPES
 from woodgrain.data.dates import DAY, Zone
 from woodgrain.data.design_effects import Design
 from woodgrain.data.encoder import Encoder
+from woodgrain.data.kinds import KINDS
 from woodgrain.data.schema import Schema
 from woodgrain.data.steps import STEPS, Number, OneHot, Step, first_sources
 from woodgrain.data.summary import EDGES, SHARES, Summary
-
-_KINDS = {kind: name for name, kind in STEPS.items()}
+from woodgrain.reading.notation import ColumnFormat
 
 # How a step's field is read, by its annotation. JSON has no NaN, so that is stored as null.
 _READERS: dict[Any, Callable[[Any], Any]] = {
@@ -33,6 +33,7 @@ _READERS: dict[Any, Callable[[Any], Any]] = {
     str: str,
     float: lambda value: np.nan if value is None else float(value),
     tuple[int, ...]: lambda values: tuple(map(int, values)),
+    tuple[str, ...]: checked_texts,
     Ints: lambda values: checked_array(np.array(values), "a step", np.int64, None),
     Floats: lambda values: checked_array(values, "a step", float, None, finite=False),
     Floats | None: lambda values: None if values is None else _READERS[Floats](values),
@@ -67,16 +68,21 @@ def _schema(schema: Schema, file: Fields) -> None:
     levels = file.field(
         "levels", lambda stored: tuple(None if v is None else checked_texts(v) for v in stored)
     )
-    require(len(names) == len(types) and set(types) <= set(TYPES), "a column has no type")
+    require(len(names) == len(types) and set(types) <= set(KINDS), "a column has no type")
     for kind, known in zip(types, levels, strict=True):
-        right = bool(known) if kind == "category" else known == (() if kind == "unused" else None)
-        require(right, "a column's values do not fit its type")
+        require(KINDS[kind].has_levels(known), "a column's values do not fit its type")
     file.field("named", bool)
     file.field("numbered", bool)
     file.field(
         "zones",
         lambda stored: {int(j): read_part(Zone, zone) for j, zone in stored},
         lambda zones: [(j, dump_part(zone)) for j, zone in zones.items()],
+    )
+    file.field(
+        "formats",
+        lambda stored: {str(name): ColumnFormat.of(fields) for name, fields in stored},
+        lambda formats: [(name, own._asdict()) for name, own in formats.items()],
+        optional=True,
     )
 
 
@@ -121,16 +127,21 @@ def _dump_step(step: Any) -> Stored:
             return None if np.isnan(value) else value
         return value.tolist() if annotation == Ints else value
 
-    fields = dataclasses.fields(step)
-    return {"kind": _KINDS[type(step)]} | {
-        field.name: plain(getattr(step, field.name), field.type) for field in fields
-    }
+    kind = next(name for name, kind in STEPS.items() if kind is type(step))
+    fields = _fields(STEPS[kind]).items()
+    return {"kind": kind} | {name: plain(getattr(step, name), hint) for name, hint in fields}
+
+
+@cache
+def _fields(kind: Any) -> dict[str, Any]:
+    hints = get_type_hints(kind)
+    return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
 
 
 def _read_step(stored: Stored, schema: Schema) -> Step:
     require(stored["kind"] in STEPS, "a step is of no known kind")
     kind: Any = STEPS[stored["kind"]]
-    step = kind(**{f.name: _READERS[f.type](stored[f.name]) for f in dataclasses.fields(kind)})
+    step = kind(**{name: _READERS[hint](stored[name]) for name, hint in _fields(kind).items()})
     inside = step.sources and all(0 <= source < len(schema.names) for source in step.sources)
     require(inside and step.fits(schema), "a step does not fit its column")
     return step

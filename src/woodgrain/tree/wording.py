@@ -7,9 +7,19 @@ import numpy as np
 
 from woodgrain._base.arrays import Array, Floats
 from woodgrain._kernels.trees.structures import BALL, BOX, KERNEL, LEVELS, LINEAR, POLYTOPE
-from woodgrain.data.dates import DAY, date_text, duration_text
+from woodgrain.data.dates import DAY
 from woodgrain.data.encoder import Encoder
-from woodgrain.data.steps import Calendar, Number, OneHot, Ordinal, quoted, quoted_level
+from woodgrain.data.kinds.base import Kind
+from woodgrain.data.steps import (
+    Calendar,
+    Filled,
+    Indicators,
+    Number,
+    Ordinal,
+    Step,
+    quoted,
+    quoted_level,
+)
 from woodgrain.tree.trees import levels_in
 
 _NAMES = {
@@ -17,7 +27,7 @@ _NAMES = {
     "month": "January February March April May June July August September "
     "October November December",
 }
-_ANY_NUMBER = 1e300  # the threshold of a booster's cut that only sets the gaps apart
+_ANY_NUMBER = 1e300  # the threshold of a booster's cut that only sets missing values apart
 
 
 @dataclass(frozen=True)
@@ -34,15 +44,15 @@ class Wording:
         """The question, and whether "yes" leads to the left child."""
         if kind == LEVELS:
             return self._of_levels(columns[0], levels_in(params)), True
-        if kind == LINEAR and self.encoder.keeps_gaps and params.tolist() == [-1]:
+        if kind == LINEAR and self.encoder.keeps_missing and params.tolist() == [-1]:
             text, _ = self.question(kind, columns, -params, -np.nextafter(threshold, np.inf))
             return f"{text} or is missing", False
-        if kind == LINEAR and self.encoder.keeps_gaps and threshold >= _ANY_NUMBER:
+        if kind == LINEAR and self.encoder.keeps_missing and threshold >= _ANY_NUMBER:
             return f"{self._score(kind, columns, params)} is not missing", True
         if kind == LINEAR and (values := self._category_values(columns, params, threshold)):
             name = quoted(self.encoder.names[self.encoder.sources[columns[0]]])
             return f"{name} is {' or '.join(values)}", False
-        if kind == LINEAR and any(map(self._time, columns)):
+        if kind == LINEAR and any(self._time(c) or self._names(c) for c in columns):
             return self._of_times(columns, params, threshold)
         return f"{self._score(kind, columns, params)} <= {self.number(threshold)}", True
 
@@ -60,7 +70,7 @@ class Wording:
             )
         if np.isnan(value):
             return f"{self.terms[column]} is missing"
-        if self._time(column) in _NAMES and value % 1:  # a median may lie between two months
+        if self._names(column) and value % 1:  # a median may lie between two months
             return f"{self.terms[column]} = {self.number(value)}"
         return " = ".join(self._term_and_value(column, value))
 
@@ -70,9 +80,9 @@ class Wording:
         if columns.max(initial=0) >= encoder.width:  # a derived column may use any of the others
             columns = np.arange(encoder.width)
         steps = {column: encoder.step_of[column] for column in columns.tolist()}
-        if any(isinstance(step, OneHot) for step in steps.values()):
+        if any(isinstance(step, Indicators) for step in steps.values()):
             notes.append("In a sum, [a is b] counts 1 where it holds, and 0 where it does not.")
-        if "date" in {encoder.types[step.sources[0]] for step in steps.values()}:
+        if any(encoder.schema.kinds[step.sources[0]].dated for step in steps.values()):
             notes.append(
                 "In a sum, weekday counts from Monday as 1, and seconds(a date) from 1970. An hour "
                 "of 9.5 is half past nine."
@@ -80,16 +90,20 @@ class Wording:
         if fills := [
             self.cell(column, step.fill)
             for column, step in steps.items()
-            if isinstance(step, Number | Calendar) and not np.isnan(step.fill)
+            if isinstance(step, Filled) and not np.isnan(step.fill)
         ]:
             notes.append(f"A missing number counts as: {', '.join(fills)}.")
-        if any(isinstance(s, Number | Calendar) and np.isnan(s.fill) for s in steps.values()):
+        if any(isinstance(s, Filled) and np.isnan(s.fill) for s in steps.values()):
             notes.append('A missing number answers no, unless the question says "or is missing".')
         return notes
 
+    def _step(self, column: int) -> Step | None:
+        """None for a column that the model derives from the encoded ones."""
+        return self.encoder.step_of[column] if column < self.encoder.width else None
+
     def _levels(self, column: int) -> Sequence[str]:
         """The levels whose positions a column holds, if it does."""
-        step = self.encoder.step_of[column] if column < self.encoder.width else None
+        step = self._step(column)
         return (self.encoder.levels[step.source] or ()) if isinstance(step, Ordinal) else ()
 
     def _of_levels(self, column: int, codes: Array) -> str:
@@ -97,26 +111,26 @@ class Wording:
         values = (quoted_level(levels[c]) if c < len(levels) else str(c) for c in codes.tolist())
         return f"{self.terms[column]} is {' or '.join(values)}"
 
-    def _time(self, column: int) -> str | None:
-        """ "date", "duration", "weekday" or "month", if the column's values print as such."""
-        step = self.encoder.step_of[column] if column < self.encoder.width else None
-        if isinstance(step, Calendar):
-            return step.part if step.part in _NAMES else None
-        kind = self.encoder.types[step.source] if isinstance(step, Number) else None
-        return None if kind == "number" else kind
+    def _time(self, column: int) -> Kind | None:
+        """The kind of a column whose numbers print as something else, such as dates."""
+        step = self._step(column)
+        kind = self.encoder.schema.kinds[step.source] if isinstance(step, Number) else None
+        return None if kind is None or kind.plain else kind
+
+    def _names(self, column: int) -> list[str]:
+        """Those of a column's values from 1 on, if it holds weekdays or months."""
+        step = self._step(column)
+        return _NAMES.get(step.part, "").split() if isinstance(step, Calendar) else []
 
     def _term_and_value(self, column: int, value: float) -> tuple[str, str]:
-        kind = self._time(column) if np.isfinite(value) else None
-        if kind in _NAMES and 0 <= int(value) - 1 < len(names := _NAMES[kind].split()):
+        if 1 <= value < len(names := self._names(column)) + 1:
             return self.terms[column], names[int(value) - 1]
-        if kind not in ("date", "duration"):
+        if (kind := self._time(column)) is None or not np.isfinite(value):
             return self.terms[column], self.number(value)
-        source = self.encoder.sources[column]
+        source, schema = self.encoder.sources[column], self.encoder.schema
         if self.digits is not None and abs(value) >= DAY:
             value = 60 * (value // 60)
-        zone = self.encoder.schema.zones.get(source)
-        text = date_text(value, zone) if kind == "date" else duration_text(value)
-        return quoted(self.encoder.names[source]), text
+        return quoted(schema.names[source]), kind.text(value, schema.zones.get(source))
 
     def _of_times(self, columns: Array, weights: Floats, threshold: float) -> tuple[str, bool]:
         """A date stands alone as itself, and in a sum as the days since a date in its range."""
@@ -125,7 +139,7 @@ class Wording:
             return f"{term} <= {value}", bool(weights[0] > 0)
         terms, weights = [self.terms[column] for column in columns], weights.copy()
         for i, column in enumerate(columns):
-            if self._time(column) == "date":
+            if (kind := self._time(column)) and kind.dated:
                 origin = DAY * (
                     np.nan_to_num(getattr(self.encoder.step_of[column], "fill", 0)) // DAY
                 )
@@ -135,12 +149,12 @@ class Wording:
         return f"{self.sum(weights, terms)} <= {self.number(threshold)}", True
 
     def _category_values(self, columns: Array, weights: Floats, threshold: float) -> list[str]:
-        """The values listed by a cut that only asks which value one category has."""
+        """The values listed by a cut that only asks which value one column has, or if any."""
         encoder = self.encoder
         if columns.max() >= encoder.width or (weights != 1).any() or not 0 <= threshold < 1:
             return []
         step, *others = {encoder.step_of[column] for column in columns}
-        if others or not isinstance(step, OneHot):
+        if others or not isinstance(step, Indicators):
             return []
         levels, start = step.levels(encoder.schema), encoder.span(step).start
         return [quoted_level(levels[column - start]) for column in np.sort(columns)]

@@ -25,6 +25,13 @@ def predict(
         float | None,
         Option("--interval", metavar="COVERAGE", help="Add a range for a number, such as 0.9."),
     ] = None,
+    mark_unreadable: Annotated[
+        bool,
+        Option(
+            "--mark-unreadable",
+            help="Take a cell that cannot be read as missing, and name its column in the output.",
+        ),
+    ] = False,
     out: Annotated[
         Path | None,
         Option("--out", metavar="FILE", help="Write to a .csv, .parquet or .xlsx file."),
@@ -41,7 +48,9 @@ def predict(
     fitted = load(model)
     if "n_jobs" in fitted.get_params():  # on a cluster, each of a worker's threads has its own task
         fitted.set_params(n_jobs=jobs if scheduler is None else 1)
-    scorer = Scorer(fitted, table.path, keep or (), interval, reasons, table.reading)
+    scorer = Scorer(
+        fitted, table.path, keep or (), interval, reasons, table.reading, mark_unreadable
+    )
     rows = write_table(scorer.frames(scheduler), out)
     if out is not None:
         print_status(f"Wrote {counted(rows, 'row')} to {out}")

@@ -8,8 +8,8 @@ import numpy as np
 from woodgrain._base.arrays import Floats
 from woodgrain._base.words import counted
 from woodgrain.data.columns import Columns
-from woodgrain.data.encoder import FEW_VALUES, MOST_VALUES
 from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, Training
+from woodgrain.data.kinds.category import FEW_VALUES, MOST_VALUES
 from woodgrain.evaluation.testing import fit_and_test
 from woodgrain.tree.trees import MOST_DENSE_CLASSES
 

@@ -66,7 +66,7 @@ class BoostedForest(TreeModel):
             )
 
     def _learn_encoder(self, columns: Columns, weights: Floats | None) -> Encoder:
-        return Encoder.learn(columns, self.scale, weights, keep_gaps=True, ordinal=True).unscaled
+        return Encoder.learn(columns, self.scale, weights, keep_missing=True, ordinal=True).unscaled
 
     def _pilot(self, features: Features, split: tuple[Ints, Ints], seed: int) -> tuple[Pilot, Loss]:
         raise NotImplementedError

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from woodgrain.reading.names import label_rank
-from woodgrain.reading.numerals import GAP_MARKS, is_numeral
+from woodgrain.reading.numerals import MISSING_MARKS, is_numeral
 
 _MOST_COLUMNS = 400  # the first and the last 200 say enough
 
@@ -45,11 +45,11 @@ def weigh(top: Sequence[str], body: list[list[str]], expected: Collection[str]) 
         del places[_MOST_COLUMNS // 2 : -_MOST_COLUMNS // 2]
     for place in places:
         name = top[place]
-        filled = (cells[place] for cells in body if cells[place].lower() not in GAP_MARKS)
+        filled = (cells[place] for cells in body if cells[place].lower() not in MISSING_MARKS)
         below = list(islice(filled, 50))
         over_numbers = 2 * sum(map(is_numeral, below)) > len(below)
         below += () if over_numbers else filled
-        if name.lower() in GAP_MARKS:
+        if name.lower() in MISSING_MARKS:
             evidence.repeated_words += bool(name) and any(cells[place] == name for cells in body)
             continue
         if not below:

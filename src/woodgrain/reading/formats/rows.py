@@ -12,7 +12,7 @@ from woodgrain._base.arrays import Bools
 from woodgrain._base.limits import check_size
 from woodgrain.reading.arrays import Cells, is_opaque, is_text, plain, to_numpy, to_text
 from woodgrain.reading.formats.base import Batch, RawTable
-from woodgrain.reading.numerals import GAP_MARKS, is_numeral, parse_numbers
+from woodgrain.reading.numerals import MISSING_MARKS, is_numeral, parse_numbers
 
 TOTALS = re.compile(r"\s*((grand )?totals?|sum|average|mean):?\s*", re.IGNORECASE)
 
@@ -121,7 +121,7 @@ def _starts_with_units(batch: Batch) -> bool:
     """Whether the first row has words above numbers, and nothing that is like the cells below."""
     units = others = 0
     for cells in _readable(batch):
-        if (top := _text(cells, 0)).lower() in GAP_MARKS:
+        if (top := _text(cells, 0)).lower() in MISSING_MARKS:
             continue
         below = [text.strip() for text in to_text(cells[1:_BELOW_UNITS]).drop_null().to_pylist()]
         if not is_text(cells) or is_numeral(top) or top in below or not _UNIT.fullmatch(top):

@@ -1,7 +1,7 @@
 """What is done to one problem. A step's fields are its settings, and go into its key."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from woodgrain.complexity.measuring import measure_problem
@@ -68,8 +68,9 @@ class CompareStep:
     seed: int
 
     def __call__(self, problem: Problem, encoder: Encoder, n_jobs: int) -> Record:
+        # The measures see a missing number only as its fill, and so do the methods set beside them.
         found = compare_problem(
-            problem,
+            replace(problem, columns=replace(problem.columns, marks_missing=False)),
             [self.method],
             stratify=self.stratify,
             scale=self.scale,

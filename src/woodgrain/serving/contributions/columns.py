@@ -28,7 +28,7 @@ class Reference:
 
     @cached_property
     def few(self) -> Columns | None:
-        return self._summary and typical_rows(self._schema, self._summary, _FEW, gaps=False)
+        return self._summary and typical_rows(self._schema, self._summary, _FEW, missing=False)
 
     @cached_property
     def many(self) -> Columns | None:

@@ -9,11 +9,11 @@ import pandas as pd
 from woodgrain._base.arrays import Floats
 from woodgrain._base.errors import InputError
 from woodgrain._base.seeds import generator
+from woodgrain.data.cells import MISSING as MISSING_LEVEL
 from woodgrain.data.columns import Columns
 from woodgrain.data.dates import Zone
-from woodgrain.data.schema import GAP
+from woodgrain.serving.chunks import chunks_for
 from woodgrain.serving.contributions.explainer import Explainer
-from woodgrain.serving.predicting import chunks_for
 from woodgrain.serving.typical import typical_rows
 
 MISSING, OTHER = "(missing)", "(other)"
@@ -85,7 +85,7 @@ def effects_of_file(model: Any, path: str | None) -> Effects:
 
 def _rows(model: Any, X: Any) -> Columns:
     if X is not None:
-        columns = model._encoder.match(X, type(model).__name__, model._notation)
+        columns = model._matcher.match(X)
         return columns.take(np.sort(generator(0, "effects").permutation(len(columns))[:_ROWS]))
     if model._summary is None:
         raise InputError("This model file has no summary of its columns. Give rows with --table.")
@@ -105,7 +105,9 @@ def _curve(columns: Columns, j: int, amounts: Floats) -> pd.DataFrame:
     if levels is None:
         values = cells if cells.nunique() <= _BINS else _binned(cells)
     else:
-        values = cells.map(dict(enumerate(levels))).fillna(GAP).replace(GAP, MISSING)
+        values = (
+            cells.map(dict(enumerate(levels))).fillna(MISSING_LEVEL).replace(MISSING_LEVEL, MISSING)
+        )
         common = values.value_counts().index[:_MOST_LEVELS]
         values = values.where(values.isin(common), OTHER)
     by_value = pd.Series(amounts).groupby(values.rename("value"), dropna=False)

@@ -12,7 +12,7 @@ from woodgrain._base.threads import spans
 from woodgrain._kernels.trees.credit import path_credit, survey_trees, tree_shap
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.graph import TreeSum
-from woodgrain.data.steps import Lookup, OneHot
+from woodgrain.data.steps import Indicators, Lookup, OneHot
 from woodgrain.models.augment import augmented
 from woodgrain.serving.contributions.columns import DAMPING
 from woodgrain.tree.trees import Trees
@@ -113,10 +113,10 @@ def _centre(encoder: Encoder, spread: Floats) -> Floats:
     """Each encoded column's median, or for a 0/1 column its share of the training rows."""
     centre = np.zeros(encoder.width)
     for step, span in encoder.spans.items():
-        if isinstance(step, OneHot):
+        if isinstance(step, Indicators):
             # A share p has a spread of 2p(1 − p). Only the commonest level can be the larger root.
             shares = (1 - np.sqrt(np.maximum(1 - 2 * spread[span], 0))) / 2
-            if 1 - shares.sum() > 0.5 - shares.max():
+            if isinstance(step, OneHot) and 1 - shares.sum() > 0.5 - shares.max():
                 shares[shares.argmax()] = 1 - shares.max()
             centre[span] = shares
         else:

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from woodgrain._base.arrays import Floats
+from woodgrain.data.cells import MISSING
 from woodgrain.data.dates import DAY, Zone
 from woodgrain.data.encoder import Encoder
-from woodgrain.data.schema import GAP, Schema
-from woodgrain.data.steps import Calendar, Lookup, Number, OneHot, Ordinal, Pair, Step, Sum
+from woodgrain.data.schema import Schema
+from woodgrain.data.steps import Calendar, Lookup, Missing, Number, OneHot, Ordinal, Pair, Step, Sum
 from woodgrain.reading.numerals import parse_numbers
 from woodgrain.serving.export.builder import DOUBLE, FLOAT, INT, Graph, Value
 from woodgrain.serving.export.packing import packed
@@ -65,7 +66,7 @@ class RawColumns:
 
     def _codes(self, j: int, positions: dict[str, int]) -> Value:
         gaps = [text for text in self._gaps if text not in self._schema.positions.get(j, ())]
-        codes = dict.fromkeys(gaps, positions.get(GAP, len(positions)))
+        codes = dict.fromkeys(gaps, positions.get(MISSING, len(positions)))
         codes |= {text: code for level, code in positions.items() for text in _respelt(level)}
         codes |= positions
         return self.graph(
@@ -104,6 +105,11 @@ def _calendar(step: Calendar, inputs: _Inputs) -> Value:
     else:
         part = _month_and_day(days)[step.part]
     return _filled(part, step.fill)
+
+
+@_encoded.register
+def _missing(step: Missing, inputs: _Inputs) -> Value:
+    return inputs.graph("IsNaN", inputs.cells[step.source]).to(DOUBLE)
 
 
 @_encoded.register

@@ -3,9 +3,8 @@
 import pandas as pd
 import pytest
 
-from tests.reading.saving import FORMS, cells, csv, kinds, parquet, plants, saved
+from tests.reading.saving import FORMS, cells, csv, kinds, parquet, plants, read_chunks, saved
 from woodgrain import InputError, read_table
-from woodgrain.reading.chunks import read_chunks
 from woodgrain.reading.notation import Notation
 
 
@@ -36,7 +35,7 @@ def test_spellings_survive_in_every_chunk(tmp_path):
     assert [cell for chunk in chunks for cell in chunk.X["doors"]] == list(frame["doors"])
 
 
-def test_a_row_of_gaps_is_a_row(tmp_path):
+def test_a_row_of_missing_values_is_a_row(tmp_path):
     path = saved(tmp_path, "b,a\n1,2\n,\n\n3,4\n,\n")
     assert rows(path, {"a": "number", "b": "number"}) == [[2, 1], *[[None, None]] * 2, [4, 3]]
 
@@ -44,9 +43,9 @@ def test_a_row_of_gaps_is_a_row(tmp_path):
 def test_a_value_that_the_model_did_not_learn_is_named_once(tmp_path, monkeypatch):
     notes = []
     monkeypatch.setattr("woodgrain._base.progress.say", notes.append)
-    path = saved(tmp_path, "a,soil\n1,clay\n2,\n" + "3,CLAY\n" * 30)
+    path = saved(tmp_path, "a,soil\n1,clay\n2,\n" + "3,loam\n" * 30)
     rows(path, {"a": "number", "soil": "category"}, learnt=[None, ("clay", "sand")])
-    assert notes == ["In 'soil', the model has learnt nothing of values such as 'CLAY' (line 4)."]
+    assert notes == ["In 'soil', the model has learnt nothing of values such as 'loam' (line 4)."]
 
 
 def test_a_single_column(tmp_path):
@@ -65,17 +64,13 @@ def test_libsvm_may_omit_its_last_columns(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["number", "date", "duration"])
-def test_a_cell_that_cannot_be_converted_is_a_gap_with_a_note(tmp_path, monkeypatch, kind):
-    notes = []
-    monkeypatch.setattr("woodgrain._base.progress.say", notes.append)
+def test_a_cell_that_cannot_be_converted_is_refused_or_marked(tmp_path, kind):
     good = {"number": "2", "date": "2024-01-31", "duration": "1:30"}[kind]
-    found = rows(
-        saved(tmp_path, "a,b\n" + f"1,{good}\n" * 40 + "1,two\n"), {"a": "number", "b": kind}
-    )
-    assert found[0][1] is not None and found[-1] == [1, None]
-    assert notes == [
-        f"In 'b', cells such as 'two' are no {kind}, and are read as missing (line 42)."
-    ]
+    path = saved(tmp_path, "a,b\n" + f"1,{good}\n" * 400 + "1,two\n")
+    with pytest.raises(InputError, match=f"'b' holds a {kind} .* line 402 has 'two'"):
+        rows(path, {"a": "number", "b": kind})
+    *_, last = read_chunks(path, {"a": "number", "b": kind}, strict=False)
+    assert last.rows[last.unreadable["b"]].tolist() == [402] and cells(last.X)[-1] == [1, None]
 
 
 def test_one_row_is_read_as_the_model_knows_it(tmp_path):

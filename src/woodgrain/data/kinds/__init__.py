@@ -1,0 +1,13 @@
+"""The kinds of column. Each owns its inference, its conversion and its encoding steps."""
+
+from woodgrain.data.kinds.base import Kind
+from woodgrain.data.kinds.category import CategoryKind, UnusedKind
+from woodgrain.data.kinds.number import NumberKind
+from woodgrain.data.kinds.times import DateKind, DurationKind
+
+NUMBER, UNUSED = NumberKind(), UnusedKind()
+
+# A training column is of the first kind that reads it.
+KINDS: dict[str, Kind] = {
+    kind.name: kind for kind in (NUMBER, DateKind(), DurationKind(), CategoryKind(), UNUSED)
+}

@@ -1,0 +1,178 @@
+"""Numbers, and booleans as 0 and 1."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from woodgrain._base.arrays import Floats
+from woodgrain._base.errors import InputError
+from woodgrain.data import cells
+from woodgrain.data.kinds.base import Converted, Kind, Known, unreadable
+from woodgrain.reading import dates, numerals
+from woodgrain.reading.arrays import Cells, as_cells, factorize, plain, sample, to_numpy
+from woodgrain.reading.names import tidy
+from woodgrain.reading.notation import CellReader
+from woodgrain.reading.numerals import parse_number, parse_numbers, read_numbers, symbols
+
+_PLAIN = (float, int, bool)
+_TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "y": 1.0, "n": 0.0}
+_LARGEST_FRACTION = 5  # a column that is often beyond this holds no fractions
+
+
+class NumberKind(Kind):
+    name = "number"
+    plain = True
+
+    def read(
+        self, name: str, column: pd.Series, held: str, declared: bool, reader: CellReader
+    ) -> Converted | None:
+        if held == "number":
+            return Converted(cells.as_floats(column))
+        if held not in ("text", "mixed"):
+            return None
+        texts = cells.as_texts(column)
+        if held == "text" and declared:
+            return Converted(reader.numbers(name, texts).values) if _is_measured(texts) else None
+        values, words = parse_numbers(texts)
+        if not numerals.are_meant_as_numbers(values, texts.filter(words)):
+            return None
+        if words.any():
+            row = int(words.argmax())
+            raise InputError(
+                f"Column {name!r} holds numbers, but row {row + 1} has {column.iloc[row]!r}. "
+                "Correct or empty that cell, or pass a frame in which the column has the category "
+                "dtype."
+            )
+        return Converted(reader.numbers(name, texts).values)
+
+    def match(self, known: Known, column: pd.Series, held: str, reader: CellReader) -> Converted:
+        if held == "number":
+            return Converted(cells.as_floats(column))
+        if held in ("date", "duration"):
+            return _as_seconds(known, cells.seconds(column, held), column)
+        if held not in cells.TEXTS:
+            return unreadable(column)
+        texts = cells.as_texts(column)
+        if read_numbers(some := sample(texts, 100), reader.decimal, reader.missing).words.any():
+            if dates.look_like_dates(some):
+                return _as_seconds(known, reader.dates(known.name, texts).seconds, column)
+            if dates.look_like_durations(some, True):
+                return _as_seconds(known, reader.durations(known.name, texts).seconds, column)
+        return _of_text(known, texts, reader)
+
+    def match_few(self, known: Known, cells: list[Any]) -> Converted | None:
+        fine = all(type(cell) in _PLAIN for cell in cells)
+        return Converted(np.array(cells, np.float64)) if fine else None
+
+
+def _is_measured(texts: Cells) -> bool:
+    """Whether declared text could not serve as a category, and is plainly a measurement.
+
+    That is what `pandas.read_csv` makes of a column of decimals with one blank or "?" among them.
+    """
+    if parse_numbers(sample(texts, 200))[1].any():
+        return False
+    numbers, words = parse_numbers(distinct := plain(texts).unique().drop_null())
+    if len(distinct) <= numerals.MOST_NUMERALS_IN_A_CATEGORY or words.any():
+        return False
+    numbers = numbers[np.isfinite(numbers)]
+    lone = len(np.unique(numbers)) == len(numbers) > (len(texts) - texts.null_count) / 2
+    return bool(lone and (numbers % 1).any())
+
+
+def _as_seconds(known: Known, seconds: Floats, column: pd.Series) -> Converted:
+    """Times, for a model that may know them only as seconds: by --use, or in a file of format 1."""
+    if known.quantiles is not None:
+        low, high = known.quantiles[[0, -1]]
+        seconds = np.where(abs(seconds - (low + high) / 2) <= 10 * abs(high), seconds, np.nan)
+    failed = np.isnan(seconds)
+    failed[failed] = parse_numbers(cells.as_texts(column[failed]))[1]
+    return Converted(seconds, failed)
+
+
+def _of_text(known: Known, texts: Cells, reader: CellReader) -> Converted:
+    """All at once, and then once more each distinct cell whose meaning depends on the model."""
+    values, failed, spellings = read_numbers(texts, reader.decimal, reader.missing)
+    patterns = []
+    if set(symbols(spellings)) - {known.format and known.format.sign}:
+        patterns.append(f"[{numerals.SYMBOLS}\uff04\uff05]")
+    if any(text.lower() in _TRUTHS for text in spellings):
+        patterns.append("true|false")
+    if reader.given.decimal is None:
+        patterns.append(numerals.UNCLEAR)
+    doubtful = failed.copy()
+    if patterns:
+        found = pc.match_substring_regex(plain(texts), "|".join(patterns), ignore_case=True)
+        doubtful |= to_numpy(found.fill_null(False)) & ~np.isnan(values)
+    if doubtful.any():
+        codes, distinct = factorize(plain(texts).filter(doubtful))
+        read = [_number(known, tidy(text), reader) for text in distinct.to_pylist()]
+        values[doubtful] = np.array(read, np.float64)[codes]
+        failed[doubtful] = np.isnan(values[doubtful])
+    return Converted(values, failed)
+
+
+def _number(known: Known, text: str, reader: CellReader) -> float | None:
+    """What a cell means in this column, if that is plain."""
+    quantiles = known.quantiles
+    if (truth := _TRUTHS.get(text.lower())) is not None:
+        return truth if quantiles is None or np.isin(quantiles, (0, 1)).all() else None
+    if unit := _unit_in(known.name):
+        text = re.sub(rf"(?i)(?<=\d) ?{re.escape(unit)}$", "", text)
+    value = parse_number(text, reader.decimal)
+    if reader.given.decimal is None:
+        value = _by_either_mark(text, reader.decimal, quantiles)
+    if value is None or not (signs := symbols([text])):
+        return value
+    if known.format and known.format.sign:
+        return value if signs == [known.format.sign] else None
+    if signs == ["%"]:
+        return _percentage(known, value, reader)
+    if not reader.format(known.name).sign:  # the model knows no currency, but there is only one
+        reader.remember(known.name, sign=signs[0])
+    return value if signs == [reader.format(known.name).sign] else None
+
+
+def _unit_in(name: str) -> str | None:
+    """The last word of a name such as "weight (kg)", which a cell may repeat."""
+    words = re.findall(r"[^\W\d_]+", name)
+    return words[-1] if words and "per" not in words and "/" not in name else None
+
+
+def _by_either_mark(text: str, usual: str | None, quantiles: Floats | None) -> float | None:
+    """A number in a table that has not shown its decimal mark. The training rows settle 8.000."""
+    readings = {parse_number(text, mark) for mark in ".,"} - {None}
+    if len(readings) < 2:
+        return next(iter(readings), None)
+    default = parse_number(text, usual)
+    if quantiles is None:
+        return default
+    small, large = sorted((x for x in readings if x is not None), key=abs)
+    sizes, whole = np.abs(quantiles), not (quantiles % 1).any()
+    least, most = sizes.min() / 10, sizes.max() * 2
+    fits = [x for x in (small, large) if least <= abs(x) <= most and not (whole and x % 1)]
+    if len(fits) == 1:
+        return fits[0]
+    return None if whole and fits and default == small else default
+
+
+def _percentage(known: Known, value: float, reader: CellReader) -> float | None:
+    """90% for a model that learnt from numbers with no sign: 90, or 0.9."""
+    sizes = np.zeros(1) if known.quantiles is None else np.abs(known.quantiles)
+    if np.quantile(sizes, 0.8) > _LARGEST_FRACTION:
+        return value
+    if known.format is None:  # as the release that stored the model read it
+        return value / 100 if known.name in reader.percent else value
+    return value / 100 if sizes.max() <= 1 or known.name in reader.percent else None
+
+
+def advice_on(texts: list[str]) -> str | None:
+    """How to convert a sample of declared text, if it looks like numbers."""
+    if parse_numbers(as_cells(texts))[1].mean() <= 0.1:
+        return "convert it with pandas.to_numeric; if not, give it the category dtype"
+    if sum(map(numerals.is_numeral, texts)) >= 0.9 * len(texts):  # such as 12,5 or 1,250
+        return "give pandas.read_csv its decimal or thousands"
+    return None
