@@ -46,16 +46,18 @@ def _has_two(n_jobs: Any) -> bool:
 
 
 def _grower_is_uncached() -> bool:
-    from woodgrain._kernels.jit import awaits_compiling
+    from woodgrain._kernels.disk_cache import awaits_compiling
     from woodgrain._kernels.trees.grower import grow_trees
 
     return awaits_compiling(grow_trees)
 
 
 def compile_for(command: str) -> None:
-    """Compile what `command` needs after its first split rules, in about the order of its need."""
-    from woodgrain._kernels.trees.column_rule import column_rule
-    from woodgrain._kernels.trees.discriminant_rule import discriminant_rule
+    """Compile what `command` needs after its first split rules, in about the order of its need.
+
+    The rest is left to the command. Once it has caught up, both would compile the same kernels.
+    """
+    import woodgrain as wg
     from woodgrain._kernels.trees.dispatch import pointers
     from woodgrain._kernels.trees.ho_rule import ho_rule
     from woodgrain._kernels.trees.structures import NODE, Forest
@@ -68,30 +70,18 @@ def compile_for(command: str) -> None:
     grow(Dataset(X, y, np.ones(len(y)), 2, np.ones(1), plain, plain), Recipe(()), tree_seeds(0, 1))
     leaf.predict(X)
     if command in ("analyze", "warmup"):  # these grow forests first, and measure next
-        _compile_geometry()
+        wg.measure(*_table(2))
     else:
-        pointers([column_rule, discriminant_rule])
-    leaf.predict(X[:1])
-    pointers([ho_rule])  # last, since it shares callees with the command's own rules
-
-
-def _compile_geometry() -> None:
-    """That of Ho's measures, and of `hardness`, which itself would also grow a forest."""
-    import woodgrain as wg
-    from woodgrain.complexity.engine.encoded import EncodedProblem, Settings
-    from woodgrain.data.problem import as_problem
-
-    X, y = _table(2)
-    wg.measure(X, y)
-    data = EncodedProblem(as_problem(X, y), Settings.checked("range", None, 5, 0, 1))
-    data.kd_trees("gower")[0].farthest_distances()
-    wg.measure(X, y, measures="LSC")
+        leaf.predict(X[:1])
+    pointers([ho_rule])
 
 
 def compile_everything() -> None:
     """Run every method and measure once."""
     import woodgrain as wg
     from woodgrain._kernels.disk_cache import NotKeptWarning
+    from woodgrain._kernels.trees.column_rule import category_rule
+    from woodgrain._kernels.trees.dispatch import pointers
     from woodgrain.complexity.catalogue.entry import MOST_ROWS_FOR_TRIANGLES
     from woodgrain.registry import BY_TASK
     from woodgrain.tree.rules import FOR_CLASSES
@@ -107,6 +97,7 @@ def compile_everything() -> None:
         (forest(), many),
     ]
     steps: list[Callable[[], object]] = [partial(_use, model, X, target) for model, target in fits]
+    steps.append(partial(pointers, [category_rule]))
     steps += [partial(wg.measure, X, target, measures="all") for target in (y, number)]
     steps += [partial(wg.hardness, X, target) for target in (y, number)]
     steps += [partial(_explain, forest(rules=rule), X, y) for rule in ("column", "canonical")]

@@ -14,9 +14,10 @@ from woodgrain._base.progress import task
 from woodgrain._base.seeds import Seed, seed_sequence
 from woodgrain._base.threads import in_threads, spans, thread_count
 from woodgrain._kernels.trees import structures
-from woodgrain._kernels.trees.dispatch import RuleKernel, pointers
+from woodgrain._kernels.trees.dispatch import RuleKernel, pointers, search_pointer
 from woodgrain._kernels.trees.grower import grow_trees
 from woodgrain._kernels.trees.sampling import times_drawn
+from woodgrain._kernels.trees.splitting import search
 from woodgrain._kernels.trees.structures import Data, Forest, Limits, Work
 from woodgrain.data.encoder import Encoder
 from woodgrain.tree.trees import MOST_DENSE_CLASSES, Trees
@@ -274,4 +275,5 @@ def _work(
         records=np.empty(n_nodes, structures.NODE_RECORD),
         nodes=np.empty(n_nodes, structures.NODE),
         tree_columns=np.empty(n_terms, np.uint32),
+        search=search_pointer(search) if rules else 0,
     )

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
-from woodgrain._kernels.trees.column_rule import column_rule
+from woodgrain._kernels.trees.column_rule import category_rule, column_rule
 from woodgrain._kernels.trees.direction_rules import centroid_rule, sparse_rule
 from woodgrain._kernels.trees.discriminant_rule import discriminant_rule
 from woodgrain._kernels.trees.dispatch import RuleKernel
@@ -37,13 +35,16 @@ class MaxFeatures(NamedTuple):
         return min(self.drawn, self.terms)
 
 
-def column(dataset: Dataset, tried: int = 0, level_cost: float = np.nan) -> Rule:
+def column(dataset: Dataset, tried: int = 0, level_cost: float | None = None) -> Rule:
     """The best cut on one column, of `tried` random ones (0: of all).
 
     With a `level_cost`, a category is cut into two sets of values, at that cost to the gain for
     each value past two. Otherwise each value is tried against the rest.
     """
-    return Rule(column_rule, (tried, level_cost), floats=2 * (int(dataset.levels.max()) + 1))
+    most_levels = int(dataset.levels.max())
+    if level_cost is None or most_levels < 2:
+        return Rule(column_rule, (tried,))
+    return Rule(category_rule, (tried, level_cost), floats=2 * (most_levels + 1))
 
 
 def ho_recipe(dataset: Dataset) -> Recipe:

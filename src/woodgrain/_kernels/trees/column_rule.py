@@ -3,7 +3,7 @@
 import numpy as np
 
 from woodgrain._base.arrays import Floats
-from woodgrain._kernels.jit import subroutine
+from woodgrain._kernels.jit import inline, subroutine
 from woodgrain._kernels.trees.sampling import draw_class, draw_next
 from woodgrain._kernels.trees.sorting import sort_keys
 from woodgrain._kernels.trees.split_gain import total
@@ -13,25 +13,38 @@ from woodgrain._kernels.trees.structures import LINEAR, VARIANCE, Node, Work
 
 @subroutine
 def column_rule(node: Node, work: Work, settings: Floats) -> None:
-    """Settings: how many varying columns to try (0 for all, in order), and the cost of a value.
+    """Settings: how many varying columns to try (0 for all, in order).
 
-    With a cost, a category is one column, cut into two sets of values; without (NaN), each of its
-    0/1 columns stands alone. Needs 2 × (values + 1) floats.
+    Each of a category's 0/1 columns stands alone.
     """
-    wanted, level_cost = int(settings[0]), settings[1]
+    _try_columns(node, work, int(settings[0]), None)
+
+
+@subroutine
+def category_rule(node: Node, work: Work, settings: Floats) -> None:
+    """As `column_rule`, but a category is one column, cut into two sets of values.
+
+    The second setting is the cost of a value. Needs 2 × (values + 1) floats.
+    """
+    _try_columns(node, work, int(settings[0]), settings[1])
+
+
+@inline
+def _try_columns(node: Node, work: Work, wanted: int, level_cost: float | None) -> None:
+    """Given None, Numba compiles nothing for categories."""
     tried = 0
     for drawn in range(len(node.columns)):
         column = draw_next(work.random, node.columns, drawn) if wanted else node.columns[drawn]
-        if node.levels[column] < 2 or np.isnan(level_cost):
+        if level_cost is None or node.levels[column] < 2:
             work.columns[0], work.params[0] = column, 1.0
             tried += try_split(node, work, LINEAR, 1, 1, 0.0)
         elif node.first[column] == column:
-            tried += _try_subset(node, work, int(column), level_cost)
+            tried += _try_subset(node, work, np.int64(column), level_cost)
         if wanted and tried == wanted:
             return
 
 
-@subroutine
+@inline
 def _try_subset(node: Node, work: Work, first: int, level_cost: float) -> bool:
     """Order the values by their mean target or share of one class, and cut that order once."""
     levels, target = np.int64(node.levels[first]), draw_class(work.random, node.counts)

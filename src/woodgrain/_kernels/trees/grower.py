@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.jit import entry, subroutine
+from woodgrain._kernels.jit import entry, inline, subroutine
 from woodgrain._kernels.trees.dispatch import call_rule
 from woodgrain._kernels.trees.node_rows import (
     count_classes,
@@ -71,7 +71,7 @@ def grow_trees(
     return len(seeds)
 
 
-@subroutine
+@inline
 def _grow(
     rules: Any,
     settings: Floats,
@@ -162,7 +162,7 @@ def _grow(
         best["gain"] = -np.inf
         for r in range(limits.n_competing * (len(rows) < limits.least_competing), len(rules)):
             if r < limits.n_competing or best["gain"] == -np.inf:
-                call_rule(rules[r], node, work, settings[r])
+                call_rule(rules[r], (node, work, settings[r]))
         best["gain"] *= gain_unit
         if not best["gain"] > limits.min_gain:
             if sampled:  # look again, at all of its rows

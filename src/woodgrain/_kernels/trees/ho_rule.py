@@ -3,7 +3,7 @@
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.jit import subroutine
+from woodgrain._kernels.jit import inline, subroutine
 from woodgrain._kernels.trees.routing import project
 from woodgrain._kernels.trees.sorting import sort_keys
 from woodgrain._kernels.trees.split_gain import TIE, total
@@ -39,7 +39,7 @@ def ho_rule(node: Node, work: Work, settings: Floats) -> None:
     keep(node, work, LINEAR, k, k, low, high, min(node.counts[a], node.counts[b]) - errors)
 
 
-@subroutine
+@inline
 def _centroids(node: Node, means: Floats, places: Array) -> None:
     """Each class's mean, as a step from the node's first row: a large offset then costs nothing."""
     width = node.X.shape[1]
@@ -91,7 +91,7 @@ def _add_class(node: Node, label: int, sums: Floats, places: Array) -> None:
         _add_row(node, np.int64(places[i]), sums)  # type: ignore[arg-type]
 
 
-@subroutine
+@inline
 def _two_classes(node: Node, means: Floats) -> tuple[int, int]:
     """The heaviest class, and the one with the largest sum of squares between it and that."""
     counts, width = node.counts, node.X.shape[1]
@@ -114,7 +114,7 @@ def _two_classes(node: Node, means: Floats) -> tuple[int, int]:
     return a, b
 
 
-@subroutine
+@inline
 def _fewest_errors(
     node: Node, work: Work, a: int, b: int, tolerance: float
 ) -> tuple[float, float, float]:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.jit import reordering, subroutine
+from woodgrain._kernels.jit import inline, reordering, subroutine
 from woodgrain._kernels.trees.sampling import below, draw_next, uniform
 from woodgrain._kernels.trees.splitting import lead_with, try_split
 from woodgrain._kernels.trees.structures import LINEAR, VARIANCE, Node, Work
@@ -138,7 +138,7 @@ def class_moments(sample: NodeSample, moments: Floats) -> None:
             own[sample.labels[i]] += sample.weights[i] * cells[i]
 
 
-@subroutine
+@inline
 def try_direction(node: Node, work: Work, sample: NodeSample, direction: Floats) -> None:
     """Try the cut along `direction`, which weighs the sample's standard scores."""
     largest = 0.0

@@ -7,7 +7,7 @@
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.jit import entry, subroutine
+from woodgrain._kernels.jit import entry, inline
 from woodgrain._kernels.trees.routing import partition, score_row, score_rows
 from woodgrain._kernels.trees.sampling import draw_rows
 from woodgrain._kernels.trees.structures import ALL_ROWS, LINEAR, Forest
@@ -15,7 +15,7 @@ from woodgrain._kernels.trees.structures import ALL_ROWS, LINEAR, Forest
 NO_LEAF = 2**32 - 1
 
 
-@subroutine
+@inline
 def _find_leaves(
     forest: Forest, tree: int, X: Floats, count: int, ints: Array, scores: Floats, leaves: Array
 ) -> None:

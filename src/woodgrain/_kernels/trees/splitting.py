@@ -6,7 +6,8 @@ A rule may find nothing to try, and the grower then decides what follows.
 """
 
 from woodgrain._base.arrays import Floats
-from woodgrain._kernels.jit import subroutine
+from woodgrain._kernels.jit import inline, subroutine
+from woodgrain._kernels.trees.dispatch import call_search
 from woodgrain._kernels.trees.routing import score_rows
 from woodgrain._kernels.trees.sorting import sort_keys
 from woodgrain._kernels.trees.split_gain import TIE, best_threshold, gain_at, total
@@ -16,14 +17,14 @@ from woodgrain._kernels.trees.structures import LINEAR, Node, Work
 ROUNDING = 1e-13
 
 
-@subroutine
+@inline
 def score_trial(node: Node, work: Work, kind: int, n_columns: int, n_params: int) -> None:
     """Fill `work.scores` for the trial cut."""
     columns, params = work.columns[:n_columns], work.params[:n_params]
     score_rows(node.X, node.rows, kind, columns, params, work.scores)
 
 
-@subroutine
+@inline
 def sort_scores(work: Work, count: int) -> None:
     """Leave the sorted scores in `work.keys[0]`, and their places in `work.order[0]`."""
     for i in range(count):
@@ -43,7 +44,7 @@ def rounding_error(node: Node, work: Work, n_columns: int) -> float:
     return ROUNDING * size
 
 
-@subroutine
+@inline
 def try_split(
     node: Node, work: Work, kind: int, n_columns: int, n_params: int, cost: float
 ) -> bool:
@@ -51,6 +52,12 @@ def try_split(
 
     Returns whether any threshold parts the rows.
     """
+    return call_search(work.search, (node, work, kind, n_columns, n_params, cost))
+
+
+@subroutine
+def search(node: Node, work: Work, kind: int, n_columns: int, n_params: int, cost: float) -> bool:
+    """The work of `try_split`."""
     count, keys = len(node.rows), work.keys[0]
     score_trial(node, work, kind, n_columns, n_params)
     varies = False
@@ -70,7 +77,7 @@ def try_split(
     return place >= 0
 
 
-@subroutine
+@inline
 def try_at(
     node: Node, work: Work, kind: int, n_columns: int, n_params: int, threshold: float, cost: float
 ) -> None:

@@ -149,3 +149,4 @@ class Work(NamedTuple):
     records: Array
     nodes: Array
     tree_columns: Array
+    search: int  # the address of `splitting.search`
