@@ -2,10 +2,12 @@
 
 import io
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +20,7 @@ from woodgrain._base import progress
 from woodgrain._base.files import replacing, write_text
 from woodgrain._base.table_writers import write_csv
 from woodgrain._base.text import inert, printable
+from woodgrain.cli.app import app as program
 from woodgrain.cli.command import as_command
 from woodgrain.cli.options import LabelledFile, Seed
 from woodgrain.cli.output import check_output
@@ -148,6 +151,51 @@ def test_ctrl_c_ends_compiled_work_and_keeps_the_old_output(tmp_path, inside):
             process.kill()
         assert "Traceback" not in process.stderr.read()
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def screen(codes):
+    """The lines that a terminal is left with, by the few codes that move about and erase."""
+    lines, row = [""], 0
+    for piece in re.split(r"(\x1b\[[?\d;]*\w|\r?\n|\r)", codes):
+        if piece.endswith("\n"):
+            row += 1
+            lines += [""] * (row + 1 - len(lines))
+        elif piece == "\x1b[1A":
+            row -= 1
+        elif piece == "\x1b[2K":
+            lines[row] = ""
+        elif not piece.startswith(("\x1b", "\r")):
+            lines[row] += piece
+    return list(filter(None, lines))
+
+
+@posix
+def test_ctrl_c_erases_every_bar(tmp_path):
+    body = """
+import os, signal, time
+from woodgrain._base.progress import task
+with task("Outer", 3), task("Middle"), task("Inner", 40) as advance:
+    advance(7)
+    time.sleep(0.6)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(30)
+"""
+    ours, theirs = os.openpty()
+    with started(body, tmp_path, stderr=theirs, env=os.environ | {"TERM": "xterm"}) as process:
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):  # how Linux ends a terminal's output
+            while piece := os.read(ours, 4096):
+                shown += piece
+    os.close(ours)
+    assert process.returncode == 143 and b"Outer" in shown and b"7/40" in shown
+    assert screen(shown.decode()) == ["Stopped."]
+
+
+@pytest.mark.parametrize("command", [[], ["measure"]])
+def test_help_gives_a_flag_no_type(command):
+    shown = CliRunner().invoke(program, [*command, "--help"]).output
+    assert "Show this message" in shown and "bool" not in shown.lower()
 
 
 @posix

@@ -1,9 +1,10 @@
 """The commands, gathered into one program."""
 
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from woodgrain._base.version import __version__
 from woodgrain.cli.command import as_command
@@ -16,7 +17,28 @@ _PANELS = {
     "Set up": ("warmup",),
 }
 
+
+class _PlainHelp:
+    """Leaves out the `<bool>` that Typer would print beside a flag, which takes no value."""
+
+    def get_params(self, context: Any) -> list[Any]:
+        params = super().get_params(context)  # type: ignore[misc]
+        for param in params:
+            if getattr(param, "is_flag", False):
+                param.metavar = ""
+        return params
+
+
+class _Command(_PlainHelp, TyperCommand):
+    pass
+
+
+class _Group(_PlainHelp, TyperGroup):
+    pass
+
+
 app = typer.Typer(
+    cls=_Group,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -43,4 +65,4 @@ def _woodgrain(
 for _panel, _names in _PANELS.items():
     for _name in _names:
         _command = getattr(import_module(f"woodgrain.cli.commands.{_name}"), _name)
-        app.command(rich_help_panel=_panel)(as_command(_command))
+        app.command(cls=_Command, rich_help_panel=_panel)(as_command(_command))

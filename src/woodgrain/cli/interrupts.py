@@ -9,7 +9,8 @@ import os
 import signal
 import socket
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 from woodgrain._base.files import abandon_drafts
@@ -18,6 +19,7 @@ _SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if name in dir(signal)
 ]
 _CLEAR_LINE_AND_SHOW_CURSOR = b"\r\x1b[2K\x1b[?25h"
+_tidying: list[Callable[[], None]] = []
 _stopping = threading.RLock()  # a second Ctrl-C may land inside the first
 
 
@@ -35,6 +37,16 @@ def end_on_interrupt() -> None:
         os.register_at_fork(after_in_child=lambda: _forget(numbers))
 
 
+@contextmanager
+def on_interrupt(tidy: Callable[[], None]) -> Iterator[None]:
+    """Call `tidy`, from another thread, if a signal ends the process inside this block."""
+    _tidying.append(tidy)
+    try:
+        yield
+    finally:
+        _tidying.remove(tidy)
+
+
 def _wait(heard: socket.socket) -> None:
     while (number := heard.recv(1)[0]) not in _SIGNALS:
         pass
@@ -44,6 +56,10 @@ def _wait(heard: socket.socket) -> None:
 def _stop(number: int) -> NoReturn:
     with _stopping:
         abandon_drafts()
+        for tidy in _tidying:
+            # It may need a lock that the interrupted code holds, so it is given up in time.
+            (thread := threading.Thread(target=tidy, daemon=True)).start()
+            thread.join(0.5)
         with suppress(OSError):
             os.write(2, _CLEAR_LINE_AND_SHOW_CURSOR * os.isatty(2) + b"Stopped.\n")
         os._exit(128 + number)

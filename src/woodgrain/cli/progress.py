@@ -17,6 +17,7 @@ from rich.progress import (
 
 from woodgrain._base.progress import Advance, Listener, listening
 from woodgrain._base.text import printable
+from woodgrain.cli.interrupts import on_interrupt
 from woodgrain.cli.output import print_notes, stderr
 
 
@@ -59,6 +60,11 @@ class _Bars(Listener):
     def close(self) -> None:
         self._bars.live.stop()
 
+    def abandon(self) -> None:
+        """Erase the bars, and draw no more, though the work may still be running."""
+        self._bars.disable = True
+        self.close()
+
     def _advance(self, bar: TaskID, steps: float) -> None:
         with self._lock:
             if bar in self._bars.task_ids:  # a thread may outlive the task that failed
@@ -83,7 +89,11 @@ class _CompileNotice(event.Listener):
 def showing_progress() -> Iterator[None]:
     bars = _Bars()
     try:
-        with listening(bars), event.install_listener("numba:compile", _CompileNotice()):
+        with (
+            listening(bars),
+            on_interrupt(bars.abandon),
+            event.install_listener("numba:compile", _CompileNotice()),
+        ):
             yield
     finally:
         bars.close()
