@@ -40,10 +40,16 @@ def subroutine(function: F, **options: Any) -> F:
     It is compiled for one signature: Numba would compile it anew for each constant and each width
     of integer that it is given.
     """
+    options.setdefault("forceinline", False)  # or it would follow its first caller
     dispatcher: Any = kernel(function, _nrt=False, no_cpython_wrapper=True, **options)
     if dispatcher is not function:
         dispatcher.__class__ = _Subroutine
     return dispatcher
+
+
+def helper(function: F) -> F:
+    """A subroutine in a hot loop. It is compiled once, and LLVM then inlines it in each caller."""
+    return subroutine(function, forceinline=True)
 
 
 def reordering(function: F) -> F:

@@ -87,13 +87,9 @@ class _CompileNotice(event.Listener):
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    bars = _Bars()
+    bars, notice = _Bars(), event.install_listener("numba:compile", _CompileNotice())
     try:
-        with (
-            listening(bars),
-            on_interrupt(bars.abandon),
-            event.install_listener("numba:compile", _CompileNotice()),
-        ):
+        with listening(bars), on_interrupt(bars.abandon), notice:
             yield
     finally:
         bars.close()

@@ -1,7 +1,7 @@
 """Balls around the rows of one tree: what each holds, which hold each, and a cover by them."""
 
 from woodgrain._base.arrays import Array, Floats, Ints
-from woodgrain._kernels.geometry.buffers import entry, helper
+from woodgrain._kernels.geometry.buffers import entry
 from woodgrain._kernels.geometry.distance import bound, branch, exact, near_box, shortlist, within
 from woodgrain._kernels.geometry.index import EUCLIDEAN, Index, Leaves, Walk, node_of, push
 from woodgrain._kernels.geometry.lanes import (
@@ -17,6 +17,7 @@ from woodgrain._kernels.geometry.lanes import (
     rest,
     store,
 )
+from woodgrain._kernels.jit import helper
 
 
 @entry

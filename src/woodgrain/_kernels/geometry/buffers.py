@@ -9,7 +9,7 @@ mean what they do in NumPy. So the kernels are still plain Python.
 
 import operator
 from collections.abc import Callable
-from functools import partial, wraps
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
@@ -30,8 +30,6 @@ from numba.extending import (
 from woodgrain._kernels import jit
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-helper = partial(jit.subroutine, forceinline=True)
 
 
 def entry(function: F) -> F:

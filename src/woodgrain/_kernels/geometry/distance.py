@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats, Ints
-from woodgrain._kernels.geometry.buffers import entry, helper
+from woodgrain._kernels.geometry.buffers import entry
 from woodgrain._kernels.geometry.index import (
     EUCLIDEAN,
     GOWER,
@@ -33,7 +33,7 @@ from woodgrain._kernels.geometry.lanes import (
     smaller,
     store,
 )
-from woodgrain._kernels.jit import reordering, subroutine
+from woodgrain._kernels.jit import helper, reordering, subroutine
 
 ROUNDING = 2.0**-23  # twice the relative error of one float32 operation
 

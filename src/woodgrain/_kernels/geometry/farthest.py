@@ -3,7 +3,7 @@
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.geometry.buffers import entry, helper
+from woodgrain._kernels.geometry.buffers import entry
 from woodgrain._kernels.geometry.distance import bound, exact, to_leaf
 from woodgrain._kernels.geometry.index import EUCLIDEAN, GOWER, GOWER_WITH_GAPS, Index, Leaves
 from woodgrain._kernels.geometry.lanes import (
@@ -16,6 +16,7 @@ from woodgrain._kernels.geometry.lanes import (
     rest,
     smaller,
 )
+from woodgrain._kernels.jit import helper
 
 
 @entry

@@ -1,10 +1,11 @@
 """Sums over a graph that is held as bits: a row per vertex, and a 64-bit word per leaf."""
 
 from woodgrain._base.arrays import Floats, Ints
-from woodgrain._kernels.geometry.buffers import entry, helper
+from woodgrain._kernels.geometry.buffers import entry
 from woodgrain._kernels.geometry.distance import exact
 from woodgrain._kernels.geometry.index import Leaves
 from woodgrain._kernels.geometry.lanes import WIDTH, common_bits, count, lowest, only, rest
+from woodgrain._kernels.jit import helper
 
 
 @entry

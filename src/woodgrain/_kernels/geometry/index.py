@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from woodgrain._base.arrays import Array, Bools, Floats, Ints
-from woodgrain._kernels.geometry.buffers import entry, helper
+from woodgrain._kernels.geometry.buffers import entry
 from woodgrain._kernels.geometry.lanes import WIDTH
+from woodgrain._kernels.jit import helper
 
 Leaves = tuple[int, int]  # a range of them
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats, Ints
-from woodgrain._kernels.geometry.buffers import entry, helper
+from woodgrain._kernels.geometry.buffers import entry
 from woodgrain._kernels.geometry.distance import (
     ROUNDING,
     bound,
@@ -39,7 +39,7 @@ from woodgrain._kernels.geometry.lanes import (
     smaller,
     store,
 )
-from woodgrain._kernels.jit import subroutine
+from woodgrain._kernels.jit import helper, subroutine
 
 EMPTY = -1
 

@@ -14,8 +14,8 @@ import math
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.geometry.buffers import entry, helper
-from woodgrain._kernels.jit import reordering
+from woodgrain._kernels.geometry.buffers import entry
+from woodgrain._kernels.jit import helper, reordering
 
 HIGH_PERCENT = 90  # as a whole number, so that a correlation of exactly 0.9 is not over it
 _GONE = -1

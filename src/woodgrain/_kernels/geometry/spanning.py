@@ -5,12 +5,13 @@ rows, and only the others search. Edges are ordered as in `nearest`, so the tree
 """
 
 from woodgrain._base.arrays import Array
-from woodgrain._kernels.geometry.buffers import entry, helper
+from woodgrain._kernels.geometry.buffers import entry
 from woodgrain._kernels.geometry.distance import (
     edge_hash,
 )
 from woodgrain._kernels.geometry.lanes import greater
 from woodgrain._kernels.geometry.nearest import EMPTY, Components, Lists
+from woodgrain._kernels.jit import helper
 
 
 @entry

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.jit import entry, inline, subroutine
+from woodgrain._kernels.jit import entry, helper, inline, subroutine
 from woodgrain._kernels.trees.dispatch import call_rule
 from woodgrain._kernels.trees.node_rows import (
     count_classes,
@@ -183,7 +183,7 @@ def _grow(
     return True
 
 
-@subroutine
+@helper
 def _narrowed(node: Node, rows: Array, classes: int) -> Node:
     """The node with these rows, and only its first `classes` counts."""
     return Node(
@@ -212,7 +212,7 @@ def _add_node(records: Array, number: int, start: int, stop: int, parent: int, d
     record["start"], record["stop"], record["parent"], record["depth"] = start, stop, parent, depth
 
 
-@subroutine
+@helper
 def _pop_best(ready: Array, count: int, records: Array) -> int:
     """Take out the node whose cut has most gain; among equals, the oldest."""
     place = 0
@@ -247,7 +247,7 @@ def _write(
     node["param"], node["n_params"] = param, n_params
 
 
-@subroutine
+@helper
 def _record(tree: Forest, number: int, threshold: float, work: Work) -> bool:
     """Store the best cut as this node's. False if there is no room."""
     best, used = work.best[0], tree.starts[0]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.jit import inline, subroutine
+from woodgrain._kernels.jit import helper, inline, subroutine
 from woodgrain._kernels.trees.routing import project
 from woodgrain._kernels.trees.sorting import sort_keys
 from woodgrain._kernels.trees.split_gain import TIE, total
@@ -58,14 +58,14 @@ def _centroids(node: Node, means: Floats, places: Array) -> None:
                 sums[j] /= node.counts[c]
 
 
-@subroutine
+@helper
 def _add_row(node: Node, i: int, sums: Floats) -> None:
     x, origin, weight = node.X[node.rows[i]], node.X[node.rows[0]], node.weights[i]
     for j in range(len(x)):
         sums[j] += weight * (x[j] - origin[j])
 
 
-@subroutine
+@helper
 def _add_class(node: Node, label: int, sums: Floats, places: Array) -> None:
     """As `_add_row` on each of a class's rows, to the last bit, but storing once for four rows."""
     X, rows, weights = node.X, node.rows, node.weights

@@ -3,12 +3,12 @@
 import math
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.jit import subroutine
+from woodgrain._kernels.jit import helper, subroutine
 from woodgrain._kernels.trees.sampling import below
 from woodgrain._kernels.trees.structures import VARIANCE, Node, Work
 
 
-@subroutine
+@helper
 def count_classes(node: Node, y: Array, row_weights: Floats) -> int:
     """Fill the node's labels, weights and counts. Returns how many classes it has."""
     rows, labels, weights, counts = node.rows, node.labels, node.weights, node.counts
@@ -44,7 +44,7 @@ def drop_absent_classes(labels: Array, counts: Floats, places: Array) -> None:
         labels[i] = places[labels[i]]
 
 
-@subroutine
+@helper
 def standardise_targets(node: Node, y: Floats, row_weights: Floats) -> tuple[float, float]:
     """Fill the node's labels, targets, weights and count. Returns their mean and variance."""
     rows, labels, targets, weights = node.rows, node.labels, node.targets, node.weights

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.jit import subroutine
+from woodgrain._kernels.jit import helper, subroutine
 from woodgrain._kernels.trees.structures import BALL, BOX, KERNEL, LEVELS, LINEAR, POLYTOPE
 
 
-@subroutine
+@helper
 def score_rows(
     X: Floats, rows: Array, kind: int, columns: Array, params: Floats, scores: Floats
 ) -> None:
@@ -20,7 +20,7 @@ def score_rows(
             scores[i] = score_row(X[rows[i]], kind, columns, params)
 
 
-@subroutine
+@helper
 def project(X: Floats, rows: Array, columns: Array, weights: Floats, scores: Floats) -> None:
     """Weighted sums, each added up from left to right, as a reader of the printed rule would."""
     fours = len(rows) // 4
@@ -39,7 +39,7 @@ def project(X: Floats, rows: Array, columns: Array, weights: Floats, scores: Flo
         scores[i] = _weighted_sum(X[rows[i]], columns, weights)
 
 
-@subroutine
+@helper
 def partition(rows: Array, scores: Floats, threshold: float, spare: Array) -> int:
     """Move the rows that go left to the front, keeping each side's order. Returns their number."""
     left = right = np.uint64(0)

@@ -3,13 +3,13 @@
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.jit import subroutine
+from woodgrain._kernels.jit import helper
 
 _FEW = 20  # a run this short is left to the insertion sort
 _MOST_BUCKETS = 8192  # so that the tallies stay in the first-level cache
 
 
-@subroutine
+@helper
 def sort_keys(keys: Floats, order: Array, count: int) -> None:
     """Sort keys[0, :count], and order[0, :count] beside them. The other rows are scratch."""
     key, item, pending = keys[0], order[0], order[3]
@@ -37,7 +37,7 @@ def sort_keys(keys: Floats, order: Array, count: int) -> None:
         key[place], item[place] = moving, moved
 
 
-@subroutine
+@helper
 def _bucket(key: Floats, item: Array, spare_key: Floats, spare_item: Array, ends: Array) -> bool:
     """Group the keys into buckets of equal width, and note where each ends. False if all tie."""
     low = high = key[0]

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats
-from woodgrain._kernels.jit import subroutine
+from woodgrain._kernels.jit import helper, subroutine
 from woodgrain._kernels.trees.structures import ENTROPY, ERRORS, GINI, VARIANCE, Node
 
 # Gains closer than this share of the node's weight are equal, and the earlier cut stands.
@@ -97,7 +97,7 @@ def _best_for_variance(
     return most - TIE * weight, place
 
 
-@subroutine
+@helper
 def best_threshold(
     node: Node, keys: Floats, order: Array, tolerance: float, sides: Floats
 ) -> tuple[float, int]:

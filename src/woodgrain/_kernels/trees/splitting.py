@@ -6,7 +6,7 @@ A rule may find nothing to try, and the grower then decides what follows.
 """
 
 from woodgrain._base.arrays import Floats
-from woodgrain._kernels.jit import inline, subroutine
+from woodgrain._kernels.jit import helper, inline, subroutine
 from woodgrain._kernels.trees.dispatch import call_search
 from woodgrain._kernels.trees.routing import score_rows
 from woodgrain._kernels.trees.sorting import sort_keys
@@ -32,7 +32,7 @@ def sort_scores(work: Work, count: int) -> None:
     sort_keys(work.keys, work.order, count)
 
 
-@subroutine
+@helper
 def rounding_error(node: Node, work: Work, n_columns: int) -> float:
     """How far rounding may move a score of the trial linear cut."""
     if n_columns == 1:
@@ -86,7 +86,7 @@ def try_at(
     keep(node, work, kind, n_columns, n_params, threshold, threshold, gain - cost)
 
 
-@subroutine
+@helper
 def keep(
     node: Node,
     work: Work,
@@ -117,7 +117,7 @@ def copy(source: Floats, target: Floats, count: int) -> None:
         target[i] = source[i]
 
 
-@subroutine
+@helper
 def lead_with(work: Work, n_columns: int, lead: int) -> None:
     """Put term `lead` of the trial linear cut first, with a weight of ±1, for those who read it."""
     columns, weights = work.columns, work.params

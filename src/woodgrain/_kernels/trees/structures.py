@@ -19,7 +19,7 @@ BALL = 3  # k units, then a centre; the score is the squared distance, in those 
 KERNEL = 4  # k units, then points of k places and a weight; the sum of weight × exp(−distance²)
 VORONOI = 5  # as KERNEL, weights ±1; the least distance² to a −1 point, less that to a +1 point
 LEVELS = 6  # a set of one column's codes, 32 bits a param; the score is 0 in the set, and else 1
-# A gap (NaN) goes right. A cut that sends gaps left has a weight of −1, and its children swapped.
+# A missing value goes right. A cut that sends it left has a weight of −1, and swapped children.
 
 ENTROPY, GINI, ERRORS, VARIANCE = 0, 1, 2, 3
 ALL_ROWS, BOOTSTRAP, SUBSAMPLE = 0, 1, 2
