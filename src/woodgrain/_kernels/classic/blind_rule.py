@@ -65,7 +65,7 @@ def _median(node: Node, work: Work) -> None:
 
 
 @subroutine
-def _random_row(node: Node, work: Work, judged: bool) -> None:
+def _random_row(node: Node, work: Work, scored: bool) -> None:
     """A random column, just above a random row that is not its highest."""
     scores = work.scores[: len(node.rows)]
     for drawn in range(len(node.columns)):
@@ -76,7 +76,7 @@ def _random_row(node: Node, work: Work, judged: bool) -> None:
             while low == top:
                 low = scores[below(work.random, len(scores))]
             low, high = _gap_above(scores, low, 0.0)
-            gain = gain_at(node, scores, low, work.sides) if judged else 0.0
+            gain = gain_at(node, scores, low, work.sides) if scored else 0.0
             keep(node, work, LINEAR, 1, 1, low, high, gain)
             return
 

@@ -35,7 +35,7 @@ class Index(NamedTuple):
     keys: Array  # by slot: a random uint64 that breaks ties
     occupied: Ints  # by leaf: the mask of lanes that hold a row
     copies: Bools  # by leaf: whether its rows are all equal, so that one distance serves for all
-    low: Array  # nodes × columns: the box around a node's coarse points; a gap makes it NaN
+    low: Array  # nodes × columns: the box of a node's coarse points; NaN if one is missing
     high: Array
     cuts: Ints  # by node: the column that it was cut on, and how many leaves it has
 

@@ -39,7 +39,7 @@ def _try_columns(node: Node, work: Work, wanted: int, level_cost: float | None) 
             work.columns[0], work.params[0] = column, 1.0
             tried += try_split(node, work, LINEAR, 1, 1, 0.0)
         elif node.first[column] == column:
-            tried += _try_subset(node, work, np.int64(column), level_cost)
+            tried += _try_subset(node, work, column, level_cost)
         if wanted and tried == wanted:
             return
 

@@ -73,7 +73,7 @@ class Forest(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """When to stop cutting, and how cuts are judged."""
+    """When to stop cutting, and how cuts are scored."""
 
     criterion: int
     max_depth: int
