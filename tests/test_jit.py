@@ -26,7 +26,8 @@ OWN_CACHE = """
 import numpy as np
 from woodgrain._kernels.trees.sampling import times_drawn
 from woodgrain._kernels.trees.structures import SUBSAMPLE
-times_drawn(np.array([1], np.uint64), SUBSAMPLE, 4, times := np.empty(9))
+times = np.empty(9)
+times_drawn(np.array([1], np.uint64), SUBSAMPLE, 4, np.zeros(0, np.int64), times)
 print(times.sum(), "loaded" if times_drawn.stats.cache_hits else "compiled")
 """
 # Root can write anywhere, so the refusal is made at the call that opens a draft.
