@@ -8,6 +8,9 @@ RANDOM_DRAWS = {
         "RandomForestClassifier is excused from this check for the same reason."
     ),
 }
+WEIGHTS_AVERAGE_ONE = dict.fromkeys(
+    RANDOM_DRAWS, "Scaling all weights changes nothing, where repeating all rows weakens a penalty."
+)
 
 
 def estimator_checks(*cases):

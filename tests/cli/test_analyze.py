@@ -89,7 +89,7 @@ def test_the_command_that_advise_names_runs(visits, tmp_path, monkeypatch):
     assert run(*shlex.split(result.stdout.partition("Next: ")[2])[1:]).exit_code == 0
     model = wg.load("model.wg")
     assert model.feature_names_in_.tolist() == ["size", "mass"]
-    assert model._expected.held_out == "On held-out groups"
+    assert model.evaluation_.expected.held_out == "On held-out groups"
 
 
 def test_compare_takes_methods_and_groups(visits):

@@ -16,7 +16,7 @@ def problem_of(counts, **options):
 def test_a_sample_keeps_the_class_shares_and_says_so():
     sample = problem_of([6000, 3000, 1000], max_rows=500)
     assert sample.counts.tolist() == [300, 150, 50]
-    assert sample.row_weights is None
+    assert sample.sampling_weights is None
     assert "500 of the 10,000 rows" in sample.notes[0]
     assert (sample.columns.values[:, 0] == sample.rows).all()
     assert problem_of([60, 30], max_rows=90).notes == ()
@@ -25,7 +25,7 @@ def test_a_sample_keeps_the_class_shares_and_says_so():
 def test_a_rare_class_gets_a_floor_that_weights_undo():
     sample = problem_of([9977, 20, 3], max_rows=500)
     assert sample.counts.tolist() == [487, 10, 3]
-    assert np.bincount(sample.labels, sample.row_weights) / 500 == pytest.approx(
+    assert np.bincount(sample.labels, sample.sampling_weights) / 500 == pytest.approx(
         [0.9977, 2e-3, 3e-4]
     )
 
@@ -78,7 +78,7 @@ def test_a_price_with_hundreds_of_values_is_a_quantity_unless_told_otherwise():
 def test_rows_with_no_number_are_left_out_with_a_note():
     X, y = np.arange(60.0)[:, None], np.ma.masked_less(np.arange(60) / 7, 0.2)
     problem = as_problem(X, y, max_rows=20)
-    assert (len(problem), problem.given, problem.row_weights) == (20, 60, None)
+    assert (len(problem), problem.given, problem.sampling_weights) == (20, 60, None)
     assert (problem.y == problem.rows / 7).all() and (
         problem.columns.values == X[problem.rows]
     ).all()

@@ -109,6 +109,8 @@ def test_groups_stop_copies_of_a_row_from_flattering_the_error():
     random = np.random.default_rng(0)
     patient = np.repeat(np.arange(100), 8)
     X, y = random.random((100, 3))[patient], random.integers(2, size=100)[patient]
+    assert compare(X, y, methods=NEAREST).errors["nearest"] > 0.35  # exact copies need no groups
+    X = X + random.normal(0, 1e-6, X.shape)
     assert compare(X, y, methods=NEAREST).errors["nearest"] < 0.05
     for max_rows in (None, 500):
         grouped = compare(X, y, methods=NEAREST, groups=patient, max_rows=max_rows)
@@ -301,7 +303,7 @@ def test_the_balanced_error_is_that_of_the_class_likeliest_for_its_size():
         "margins": RidgeClassifier(),
     }
     found, by_error = (compare(X, y, methods=methods, scoring=s, n_jobs=1) for s in (None, "error"))
-    assert found.scoring == "balanced_error" and "likeliest for its size" in found.notes[-1]
+    assert found.scoring == "balanced_error" and "best rule" in found.notes[-1]
     assert (found.balanced_errors, found.best) == (by_error.balanced_errors, by_error.best)
     assert found.scores["plain"] < found.balanced_errors["plain"] - 0.15
     assert found.scores["plain"] == pytest.approx(found.scores["weighted"], abs=0.02)

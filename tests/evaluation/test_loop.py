@@ -10,6 +10,7 @@ from sklearn.preprocessing import MinMaxScaler
 import woodgrain as wg
 from woodgrain._base.folds import draw_folds
 from woodgrain.data.problem import as_problem
+from woodgrain.data.structure import Structure
 from woodgrain.evaluation.estimators import Estimator, bind
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.splits import Split, seeded
@@ -46,7 +47,9 @@ def test_any_classifier_has_probabilities_that_agree_with_its_answers(model, spl
 
 def test_row_weights_reach_the_fit_and_the_fitted_model_can_be_inspected():
     weights = np.where(Y == "c", 0.0, 1.0)
-    tree = Estimator("tree", wg.make_classifier("tree"), X, NUMBERS, np.arange(3), weights)
+    tree = Estimator(
+        "tree", wg.make_classifier("tree"), X, NUMBERS, np.arange(3), Structure(weights)
+    )
     folds = cross_predict([tree], SPLITS, inspect=lambda model, train, test: model.predict(test))
     assert all(set(fold.inspected) == set(fold.predicted) == {0, 1} for fold in folds["tree"])
 

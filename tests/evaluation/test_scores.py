@@ -8,12 +8,18 @@ from sklearn import metrics
 from woodgrain import InputError
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.intervals import interval
-from woodgrain.evaluation.scores import SCORES, choose_positive, choose_score, standard_scores
+from woodgrain.evaluation.scores import (
+    SCORES,
+    choose_positive,
+    choose_score,
+    default_scoring,
+    standard_scores,
+)
 
 CASES = [
     (name, classes)
-    for name, score in SCORES.items()
-    for classes in ((0,) if score.task == "regression" else (2, 4))
+    for name in (*SCORES, "pinball:0.9", "tweedie_deviance:1.2")
+    for classes in ((0,) if SCORES[name].task == "regression" else (2, 4))
 ]
 
 
@@ -23,7 +29,7 @@ def sample(classes, rows=120, seed=0, weighted=True):
     weights = random.uniform(0.5, 2, rows) if weighted else np.ones(rows)
     if not classes:
         y = random.exponential(size=rows)
-        return HeldOut(np.arange(rows), y, y + random.normal(size=rows) / 2, None, weights, 0)
+        return HeldOut(np.arange(rows), y, y * random.uniform(0.4, 2, rows), None, weights, 0)
     y = np.minimum(random.geometric(0.5, rows) - 1, classes - 1)
     proba = softmax(np.round(np.eye(classes)[y] + random.normal(size=(rows, classes))), axis=1)
     return HeldOut(np.arange(rows), y, proba.argmax(axis=1), proba, weights, classes)
@@ -46,6 +52,21 @@ def by_scikit_learn(name, held):
         "brier": lambda: metrics.brier_score_loss(y, proba, **weighted),
         "roc_auc": lambda: metrics.roc_auc_score(*ranked, **weighted),
         "average_precision": lambda: metrics.average_precision_score(*ranked, **weighted),
+        "f1": lambda: metrics.f1_score(
+            y, answers, average="binary" if held.classes == 2 else "macro", **weighted
+        ),
+        "kappa": lambda: metrics.cohen_kappa_score(y, answers, weights="quadratic", **weighted),
+        "pinball:0.9": lambda: metrics.mean_pinball_loss(y, answers, alpha=0.9, **weighted),
+        "poisson_deviance": lambda: metrics.mean_poisson_deviance(y, answers, **weighted),
+        "gamma_deviance": lambda: metrics.mean_gamma_deviance(y, answers, **weighted),
+        "tweedie_deviance": lambda: metrics.mean_tweedie_deviance(
+            y, answers, power=1.5, **weighted
+        ),
+        "tweedie_deviance:1.2": lambda: metrics.mean_tweedie_deviance(
+            y, answers, power=1.2, **weighted
+        ),
+        "rmsle": lambda: metrics.root_mean_squared_log_error(y, answers, **weighted),
+        "mape": lambda: metrics.mean_absolute_percentage_error(y, answers, **weighted),
         "rmse": lambda: metrics.root_mean_squared_error(y, answers, **weighted),
         "mae": lambda: metrics.mean_absolute_error(y, answers, **weighted),
         "r2": lambda: metrics.r2_score(y, answers, **weighted),
@@ -54,8 +75,20 @@ def by_scikit_learn(name, held):
 
 @pytest.mark.parametrize(("name", "classes"), CASES)
 def test_each_score_is_scikit_learns(name, classes):
-    held = sample(classes)
-    assert SCORES[name](held) == pytest.approx(by_scikit_learn(name, held))
+    for seed in range(6):
+        held = sample(classes, seed=seed, weighted=seed % 2)
+        assert SCORES[name](held) == pytest.approx(by_scikit_learn(name, held))
+
+
+@pytest.mark.parametrize("name", [name for name, classes in CASES if not classes])
+@pytest.mark.parametrize("exposed", [False, True])
+def test_no_constant_beats_the_baseline(name, exposed):
+    held, score = sample(0), SCORES[name]
+    exposure = np.linspace(0.2, 3, 120) if exposed and name != "rmsle" else None
+    held, scale = replace(held, exposure=exposure), 1 if exposure is None else exposure
+    rivals = [replace(held, predicted=np.full(120, c) * scale) for c in np.geomspace(1e-3, 5, 900)]
+    best = min(score.loss(score(rival)) for rival in rivals)
+    assert 0.99 * best < score.loss(score.baseline(held)) <= best + 1e-12
 
 
 @pytest.mark.parametrize(("name", "classes"), CASES)
@@ -116,17 +149,31 @@ def test_baselines_worked_by_hand():
         ("roc_auc_ovr", [1, 1, 1], "roc_auc"),
         ("neg_root_mean_squared_error", [], "rmse"),
         ("neg_mean_absolute_error", [], "mae"),
+        ("neg_mean_poisson_deviance", [], "poisson_deviance"),
+        ("neg_mean_absolute_percentage_error", [], "mape"),
+        ("neg_root_mean_squared_log_error", [], "rmsle"),
+        ("pinball:.90", [], "pinball:0.9"),
+        ("f1_macro", [1, 1, 1], "f1"),
     ],
 )
 def test_the_choice_of_score(scoring, counts, name):
     task = "classification" if counts else "regression"
-    assert choose_score(scoring, task, np.array(counts)).name == name
+    scoring = scoring or default_scoring(np.array(counts), np.ones(1), exposed=False)
+    assert choose_score(scoring, task).name == name
 
 
-@pytest.mark.parametrize(("scoring", "message"), [("rmse", "for regression"), ("roc", "roc_auc")])
+@pytest.mark.parametrize(
+    ("scoring", "message"),
+    [
+        ("rmse", "for regression"),
+        ("roc", "roc_auc"),
+        ("pinball:90", "between 0 and 1"),
+        ("pinball:x", "a number"),
+    ],
+)
 def test_a_wrong_score_is_refused_with_the_choices(scoring, message):
     with pytest.raises(InputError, match=message):
-        choose_score(scoring, "classification", np.array([1, 1]))
+        choose_score(scoring, "classification")
 
 
 def test_the_positive_class_is_the_rarer_unless_named_in_any_spelling():

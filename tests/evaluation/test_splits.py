@@ -3,14 +3,26 @@ import pandas as pd
 import pytest
 
 from woodgrain import InputError
-from woodgrain._base.folds import draw_folds
-from woodgrain.data.grouping import as_groups, as_time
+from woodgrain.data.problem import as_problem
+from woodgrain.data.row_arguments import RowArguments
+from woodgrain.data.structure import Structure
 from woodgrain.evaluation.intervals import effective_rows
 from woodgrain.evaluation.splits import draw_halvings, subsample
 
 
+def structure(rows, **arguments):
+    return RowArguments(**arguments).structure(rows, np.arange(rows))
+
+
+def draw_folds(strata, groups, random, count=5, time=None):
+    return Structure(groups=groups, time=time).folds(strata, random, count)
+
+
 def halvings(labels, groups=None, stratify=True, seed=0):
-    splits = draw_halvings(np.asarray(labels), groups, stratify, seed)
+    problem = as_problem(
+        np.ones((len(labels), 1)), labels, None, 0, "classification", RowArguments(groups)
+    )
+    splits = draw_halvings(problem, stratify, seed)
     return np.array([np.isin(np.arange(len(labels)), split.test) for split in splits[::2]])
 
 
@@ -64,7 +76,7 @@ def test_two_groups_with_no_class_in_common_go_to_different_halves():
 )
 def test_bad_groups_are_refused(groups, message):
     with pytest.raises(InputError, match=message):
-        as_groups(groups, 4, np.arange(4))
+        structure(4, groups=groups)
 
 
 def test_time_folds_learn_from_earlier_rows_only_and_test_the_later_half():
@@ -105,7 +117,7 @@ def test_time_folds_with_few_times_or_with_groups():
     ],
 )
 def test_any_kind_of_time_gives_its_order(time):
-    assert as_time(time, 4, np.arange(4)).tolist() == [1, 0, 1, 2]
+    assert np.unique(structure(4, time=time).time, return_inverse=True)[1].tolist() == [1, 0, 1, 2]
 
 
 @pytest.mark.parametrize(
@@ -119,7 +131,7 @@ def test_any_kind_of_time_gives_its_order(time):
 )
 def test_bad_times_are_refused(time, message):
     with pytest.raises(InputError, match=message):
-        as_time(time, 3, np.arange(3))
+        structure(3, time=time)
 
 
 def test_folds_spread_each_class_and_keep_groups_whole():

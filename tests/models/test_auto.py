@@ -62,12 +62,12 @@ def test_the_mixture_of_numbers_is_least_squares_with_no_negative_weight(unit):
     assert mixture.apply(unit * held) / unit == pytest.approx(y, abs=0.5)
 
 
-def test_on_many_rows_a_small_forest_grows_only_if_it_earns_it(monkeypatch):
+def test_on_many_rows_a_small_forest_grows_only_with_a_large_share(monkeypatch):
     monkeypatch.setattr("woodgrain.models.auto.members._SMALL", 300)
     X = np.random.default_rng(0).normal(size=(400, 4))
     sizes = []
     for share in (0, 1.1):
-        monkeypatch.setattr("woodgrain.models.auto.forest._EARNS_TREES", share)
+        monkeypatch.setattr("woodgrain.models.auto.forest._SHARE_FOR_ALL_TREES", share)
         model = auto(n_estimators=40).fit(X, X[:, 0] * X[:, 1] + X[:, 2] > 0)
         sizes.append(len(model.members_["oblique-forest"].estimators_))
     assert sizes == [40, 30] and "goes to boosting" in model.reasons_[0]
@@ -83,10 +83,11 @@ def test_many_classes_are_learnt_from_the_levels_that_mark_them():
     assert model.score(X[2100:], team[2100:] % 100) > 0.7  # a sixth of the teams have no column
 
 
-def test_with_groups_no_candidate_is_judged_out_of_bag():
+def test_with_groups_every_candidate_is_judged_on_other_groups():
     random = np.random.default_rng(0)
     group = np.arange(300) // 6
     X, y = random.normal(size=(50, 3))[group], random.integers(0, 2, 50)[group]
+    X += random.normal(0, 1e-6, X.shape)
     model = auto(candidates=["oblique-forest", "boosted-forest"])
     assert max(model.fit(X, y).errors_.values()) < 0.15
     assert min(model.fit(X, y, groups=group).errors_.values()) > 0.3

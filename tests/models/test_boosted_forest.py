@@ -157,6 +157,7 @@ def test_groups_keep_the_held_out_answers_honest():
     random = np.random.default_rng(0)
     group = np.arange(600) // 6
     X, y = random.normal(size=(100, 3))[group], random.integers(0, 2, 100)[group]
+    X += random.normal(0, 1e-6, X.shape)
     shuffled, grouped = (classifier().fit(X, y, groups=own) for own in (None, group))
     assert roc_auc_score(y, shuffled.oob_decision_function_[:, 1]) > 0.8
     assert roc_auc_score(y, grouped.oob_decision_function_[:, 1]) < 0.65

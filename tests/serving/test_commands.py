@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from scipy.special import expit, logit
-from woodgrain.serving.decisions import cheapest_threshold
 
 import woodgrain as wg
 from tests.serving.tables import fitted, table
@@ -18,10 +17,11 @@ from tests.serving.test_contributions import RELEASED
 from tests.store.test_commands import woodgrain
 from tests.trees.samples import mixed_table
 from woodgrain.cli.progress import _Bars
+from woodgrain.evaluation.decisions import for_cost_ratio
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.serving.contributions.effects import effects_of
 
-FEW_TREES = ("--trees", 15, "--jobs", 1)
+FEW_TREES = ("--method", "oblique-forest", "--trees", 15, "--jobs", 1)
 
 
 @pytest.fixture(autouse=True)
@@ -80,10 +80,10 @@ def test_the_cheapest_threshold_undoes_a_distortion_of_the_probabilities(shift, 
     odds = random.normal(-2, 1.2, 20_000)
     y, shown = 1 * (random.random(len(odds)) < expit(odds)), expit(shift + slope * odds)
     held = HeldOut(y, y, y, np.column_stack([1 - shown, shown]), np.ones(len(y)), 2)
-    assert (logit(cheapest_threshold(9, held)) - shift) / slope == pytest.approx(
+    assert (logit(for_cost_ratio(9, held).cuts[0]) - shift) / slope == pytest.approx(
         -np.log(9), abs=0.1
     )
-    assert cheapest_threshold(9, None) == pytest.approx(0.1)
+    assert for_cost_ratio(9, None).cuts[0] == pytest.approx(0.1)
 
 
 def test_a_cost_ratio_costs_about_the_least_even_with_balanced_classes():
@@ -140,7 +140,7 @@ def test_groups_and_time_keep_the_expected_score_honest(flags):
         ("--time", "On later rows", True),
     ]:
         assert re.search(words, fit(flag, "person", *flags).stdout)
-        assert (wg.load("m")._expected.scores["roc_auc"] < 0.8) == honest
+        assert (wg.load("m").evaluation_.expected.scores["roc_auc"] < 0.8) == honest
 
 
 @pytest.mark.parametrize("method", ["oblique-forest", "boosted-forest", "auto", "cart"])
@@ -301,7 +301,7 @@ def test_with_time_the_interval_allows_for_good_and_bad_spells(method):
     outcome = x + noise * np.where(day // 100 % 2, 3, 1)
     pd.DataFrame({"x": x, "day": day, "outcome": outcome}).to_csv("t.csv", index=False)
     fit("--time", "day", "--method", method, "--jobs", 1)
-    low, high = wg.load("m")._expected.intervals["mae"]
+    low, high = wg.load("m").evaluation_.expected.intervals["mae"]
     assert high / low > 1.7  # 500 unrelated rows would give about 1.15
 
 

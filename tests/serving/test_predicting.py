@@ -15,6 +15,7 @@ import woodgrain as wg
 from woodgrain._base.progress import Listener, listening
 from woodgrain._base.table_writers import write_csv
 from woodgrain.cli.app import app
+from woodgrain.data.decision import Decision
 from woodgrain.serving.labelled import read_for
 from woodgrain.serving.predicting import Scorer
 
@@ -72,7 +73,8 @@ def test_reasons_are_the_strongest_contributions_with_their_values(tmp_path, reg
 
 def test_the_stored_decision_rule_gives_the_labels(tmp_path, classifier):
     eager = copy.copy(classifier)
-    eager._positive, eager._threshold = list(eager.classes_).index("dear"), 0.1
+    eager._positive = list(eager.classes_).index("dear")
+    eager._decision = Decision.at_threshold(0.1, eager._positive)
     found = answers(predict(tmp_path, eager, X))
     doubtful = found["proba_dear"].between(0.11, 0.49)
     assert doubtful.any() and set(found["prediction"][doubtful]) == {"dear"}

@@ -5,6 +5,7 @@ import pandas as pd
 
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.seeds import generator
+from woodgrain.data.columns import Columns
 
 _NOTABLE = 0.1  # of the rows, for a note
 _FLATTERING = 0.02  # of the rows; fewer copies hardly move a score
@@ -26,13 +27,13 @@ def equal_rows(cells: Floats, least: float, start: Ints | None = None) -> Ints |
     return kinds
 
 
-def exact_copies(cells: Floats, y: Array) -> Ints | None:
+def exact_copies(columns: Columns, y: Array) -> Ints | None:
     """A number that the copies of one observation share, or None if they would flatter no score.
 
     Equal rows need not be copies. Where columns have few values, separate cases coincide, and new
     rows will too. Those repeat about as often with each column shuffled, or disagree on the target.
     """
-    rows, kinds = len(y), equal_rows(cells, _FLATTERING)
+    rows, kinds = len(y), equal_rows(columns.values, _FLATTERING)
     if kinds is None:
         return None
     sizes, random = np.bincount(kinds), generator(0, "copies")
@@ -42,7 +43,10 @@ def exact_copies(cells: Floats, y: Array) -> Ints | None:
     repeats, labels = _repeats(kinds), pd.factorize(y)[0]
     if repeats < _FLATTERING * rows:
         return None
-    if 2 * _repeats(equal_rows(random.permuted(cells[~common], axis=0), 0)) >= repeats:
+    # Rows that are equal only through one customer's name are that customer's separate cases.
+    identifies = [2 * len(levels or ()) > rows - repeats for levels in columns.levels]
+    cells = columns.values[~common][:, np.logical_not(identifies)]
+    if 2 * _repeats(equal_rows(random.permuted(cells, axis=0), 0)) >= repeats:
         return None
     agree, by_luck = (_repeats(kinds * rows + own) for own in (labels, random.permutation(labels)))
     return kinds if agree - by_luck >= _AGREEMENT * (repeats - by_luck) else None

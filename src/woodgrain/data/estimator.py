@@ -196,7 +196,7 @@ class TableEstimator(BaseEstimator):
             raise InputError("A warm start needs the same classes as the first fit.")
         structure = arguments.structure(given, rows)
         if by_user:
-            structure = structure.with_copies(columns.values, target.y)
+            structure = structure.with_copies(columns, target.y)
         fitted, factors = self._fitted_target(target, structure, rows)
         own = np.ones(len(rows)) if structure.weights is None else structure.weights
         encoder = self._learn_encoder(columns, structure.weights) if relearn else self._encoder

@@ -105,7 +105,7 @@ class Problem:
 
     def with_copies(self) -> "Problem":
         """For any score on held-out rows: exact copies are held out together."""
-        found = self.structure.with_copies(self.columns.values, self.y)
+        found = self.structure.with_copies(self.columns, self.y)
         if found is self.structure:
             return self
         note = (

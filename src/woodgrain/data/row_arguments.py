@@ -4,6 +4,7 @@ Each is a value for every row of the input, or the name of a column of `X`.
 """
 
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ class RowArguments:
         """For every row of the input. Those of 0 are absent."""
         if self.sample_weight is None:
             return np.ones(given)
-        if np.ndim(self.sample_weight) == 0:
+        if isinstance(self.sample_weight, Real):
             return replace(self, sample_weight=np.full(given, self.sample_weight)).weights(given)
         rows = np.arange(given)
         weights = _numbers("sample_weight", "weight", self.sample_weight, given, rows)

@@ -77,12 +77,12 @@ class Structure:
             levels=(*columns.levels, None),
         )
 
-    def with_copies(self, cells: Floats, y: Array) -> "Structure":
+    def with_copies(self, columns: Columns, y: Array) -> "Structure":
         """Exact copies join one group, where they would otherwise vouch for each other.
 
         In time order they stay apart: later rows will repeat earlier ones in use too.
         """
-        copies = exact_copies(cells, y) if self.time is None else None
+        copies = exact_copies(columns, y) if self.time is None else None
         if copies is None:
             return self
         if self.groups is None:
