@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 from sklearn.model_selection import train_test_split
-from woodgrain.serving.decisions import cheapest_threshold
 
 import woodgrain as wg
 from benchmarks.tables import read_index, read_whole
+from woodgrain.evaluation.decisions import for_cost_ratio
 from woodgrain.evaluation.held_out import HeldOut
 
 RATIOS, LEARNT, FRESH = (2, 5, 10, 20), 5000, 20_000
@@ -44,7 +44,7 @@ def costs(held: HeldOut, proba: np.ndarray, hit: np.ndarray) -> Iterator[dict[st
     for ratio in RATIOS:
         least = (ratio * (1 - found) * hit.sum() + false_alarms * (~hit).sum()).min()
         rules = {
-            "--cost-ratio": cheapest_threshold(ratio, held),
+            "--cost-ratio": for_cost_ratio(ratio, held).cuts[0],
             "1 / (1 + ratio)": 1 / (1 + ratio),
             "no rule": 0.5,
         }

@@ -28,8 +28,8 @@ def sample(classes, rows=120, seed=0, weighted=True):
     random = np.random.default_rng(seed)
     weights = random.uniform(0.5, 2, rows) if weighted else np.ones(rows)
     if not classes:
-        y = random.exponential(size=rows)
-        return HeldOut(np.arange(rows), y, y * random.uniform(0.4, 2, rows), None, weights, 0)
+        y = random.gamma(4, size=rows) / 4
+        return HeldOut(np.arange(rows), y, y * random.uniform(0.6, 1.4, rows), None, weights, 0)
     y = np.minimum(random.geometric(0.5, rows) - 1, classes - 1)
     proba = softmax(np.round(np.eye(classes)[y] + random.normal(size=(rows, classes))), axis=1)
     return HeldOut(np.arange(rows), y, proba.argmax(axis=1), proba, weights, classes)

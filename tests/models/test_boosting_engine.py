@@ -84,7 +84,9 @@ def test_a_missing_value_in_a_column_that_had_none_goes_with_most_rows():
 def test_cuts_lie_midway_between_values_in_any_unit_and_beside_zero(unit):
     X, _ = problem(2)
     X[:, 0] = unit * np.resize([-3, 0, 1, 2], ROWS)
-    booster = boosted(X, NumberLoss("squared_error", X[:, 0] / unit, np.ones(ROWS), Objective()))
+    booster = boosted(
+        X, NumberLoss("squared_error", X[:, 0] / unit, np.ones(ROWS), Objective()), num_leaves=4
+    )
     booster.advance(1)
     nodes = booster.trees(1, range(5), 1).arrays.nodes
     assert np.sort(nodes["threshold"][nodes["child"] > 0]) / unit == pytest.approx([-1.5, 0.5, 1.5])

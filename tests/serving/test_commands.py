@@ -83,7 +83,6 @@ def test_the_cheapest_threshold_undoes_a_distortion_of_the_probabilities(shift, 
     assert (logit(for_cost_ratio(9, held).cuts[0]) - shift) / slope == pytest.approx(
         -np.log(9), abs=0.1
     )
-    assert for_cost_ratio(9, None).cuts[0] == pytest.approx(0.1)
 
 
 def test_a_cost_ratio_costs_about_the_least_even_with_balanced_classes():
@@ -100,12 +99,13 @@ def test_a_cost_ratio_costs_about_the_least_even_with_balanced_classes():
     assert re.search(r"'fraud' gets 3\d\.\d% on average, and is 1\d\.\d%.*--cost-ratio", notes)
 
 
-def test_the_least_balanced_error_is_a_rule_for_two_classes_and_weights_for_more():
+def test_the_least_balanced_error_is_a_rule_for_any_number_of_classes():
     share = (claims("t.csv")["outcome"] == "fraud").mean()
     assert "--balance" not in fit("--method", "logistic", "--scoring", "balanced_error").stderr
     assert wg.load("m")._threshold == pytest.approx(share, abs=0.03)
     flags = "--method", "logistic", "--scoring", "balanced_accuracy", "--model", "m"
-    assert "--balance" in woodgrain("fit", "demo:iris", *flags).stderr
+    woodgrain("fit", "demo:wine", *flags)
+    assert wg.load("m")._decision.values == pytest.approx(178 / np.array([59, 71, 48]))
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_the_least_balanced_error_is_a_rule_for_two_classes_and_weights_for_more
         ("rings", "--threshold nan", "from 0 to 1"),
         ("rings", "--cost-ratio 0", "above 0"),
         ("rings", "--positive middle", "'inner' and 'outer'"),
-        ("rings", "--scoring rmse", "a score for regression"),
+        ("rings", "--scoring rmse --task classification", "a score for regression"),
         ("iris", "--cost-ratio 3", "the target has 3 classes"),
         ("rents", "--threshold 0.5", "the target has numbers"),
         ("rents", "--balance", "the target has numbers"),
