@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 
 import woodgrain as wg
-from benchmarks.drift import warns
+from benchmarks.drift import GENERATED, generated_trials, people, warns
 from tests.release.support import HERE, run
 from woodgrain.data.columns import as_columns
 from woodgrain.data.summary import comparable
 from woodgrain.registry import BY_TASK
-from woodgrain.serving.drift import _drift
+from woodgrain.serving.drift import drift_of_file
 
 
 def table(rows, seed):
@@ -85,13 +85,7 @@ def test_the_summary_counts_what_it_says():
         literal = [(cells[j] < limit).sum() for limit in summary.limits(model()._encoder.schema)[j]]
         assert summary.counts[j].tolist() == [*literal, X.iloc[:, j].count()]
     fresh = table(20_000, 1)["shop"].isin(model()._encoder.levels[4])
-    assert summary.unknown(4) == pytest.approx(1 - fresh.mean(), abs=0.07)
-
-
-def test_batches_add_up_to_the_whole():
-    X = table(900, 1).assign(age=lambda X: X["age"] + 20)
-    parts = _drift(model(), [(part, None) for part in (X[:1], X[1:400], X[400:])])
-    assert parts.to_json() == wg.drift(model(), X).to_json()
+    assert summary.unknown(4) == pytest.approx(1 - fresh.mean(), abs=0.04)
 
 
 @pytest.mark.parametrize("task", BY_TASK)
@@ -206,10 +200,56 @@ def test_rounding_is_no_drift_but_a_small_true_change_is():
     assert set(moved["column"][moved["drifted"]]) == {"latitude", "tiny"}
 
 
-def test_a_long_table_is_sampled_alike_in_any_batches():
-    X = table(25_000, 1)
-    parts = _drift(model(), [(X[:21_000], None), (X[21_000:], None)])
-    assert parts.rows == 25_000 and parts.to_json() == wg.drift(model(), X).to_json()
+def test_a_long_file_is_sampled_from_end_to_end(tmp_path):
+    X = table(30_000, 1)
+    X.assign(age=X["age"].mask(X.index >= 24_000)).to_parquet(path := tmp_path / "t.parquet")
+    found = drift_of_file(model(), path)
+    assert found.rows == 30_000 and found.columns["column"][0] == "age"
+    assert found.columns["distance"][0] == pytest.approx(0.19, abs=0.02)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in GENERATED if kind != "few large groups"])
+def test_related_rows_raise_no_alarm_and_hide_no_large_change(kind):
+    found = pd.DataFrame(generated_trials(kind, seed) for seed in range(6))
+    assert not found["false alarm"].any() and found["2 sd"].sum() >= 5
+
+
+def test_groups_are_taken_by_name_and_from_the_model_file(tmp_path):
+    random = np.random.default_rng(0)
+    old, new = (X.assign(who=who) for X, who in (people(random, n, 10) for n in (100, 30)))
+    assert wg.drift(learnt(old.drop(columns="who")), new).drifted
+    assert not wg.drift(learnt(old.drop(columns="who")), new, "who").drifted
+    old.assign(y=old["a"]).to_csv(tmp_path / "old.csv", index=False)
+    saved, path = tmp_path / "m.wg", tmp_path / "new.csv"
+    run("fit", tmp_path / "old.csv", "--model", saved, "--method", "cart", "--group", "who")
+    new.to_csv(path, index=False)
+    assert "No column has" in run("drift", path, "--model", saved, "--group", "who")
+    new.assign(who=new["who"].mask(new.index == 5)).to_csv(path, index=False)
+    with pytest.raises(wg.InputError, match="group is missing in row 7"):
+        drift_of_file(wg.load(saved), path)
+
+
+def test_weights_count_on_both_sides_but_balanced_classes_do_not(tmp_path):
+    X = pd.DataFrame({"x": np.random.default_rng(0).normal(size=2000)})
+    X["w"] = np.where(X["x"] > 0, 5.0, 1.0)
+    wg.save(learnt(X, sample_weight="w"), saved := tmp_path / "m.wg")
+    fitted = wg.load(saved)
+    assert wg.drift(fitted, X[["x"]]).drifted and not wg.drift(fitted, X).drifted
+    assert not wg.drift(
+        fitted, X.sample(500, weights="w", replace=True, random_state=0)[["x"]]
+    ).drifted
+    X.to_csv(path := tmp_path / "t.csv", index=False)
+    assert not drift_of_file(fitted, path).drifted
+    X[["x"]].assign(y=X["x"] > 1.3).to_csv(path, index=False)
+    run("fit", path, "--model", saved, "--method", "cart", "--balance")
+    assert not wg.drift(wg.load(saved), X).drifted
+
+
+def test_a_time_that_is_a_number_moves_on_without_drifting():
+    X = pd.DataFrame({"day": np.arange(900) // 3, "x": np.random.default_rng(0).normal(size=900)})
+    fitted = learnt(X[:300], time="day")
+    assert is_quiet(fitted, X[300:])
+    assert "far outside" in wg.drift(fitted, X.assign(day=20_240_101)).columns["message"][0]
 
 
 def test_copies_are_one_row_but_rows_that_are_equal_by_chance_are_many():

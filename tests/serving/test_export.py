@@ -110,6 +110,22 @@ def test_codes_and_booleans_are_known_as_other_programs_spell_them(tmp_path):
     np.testing.assert_allclose(served(tmp_path / "m.onnx", respelt), model.predict(X))
 
 
+@pytest.mark.parametrize("method", ["linear", "boosted-forest"])
+def test_any_spelling_is_matched_as_the_model_matches_it(method, tmp_path):
+    towns = ["Oslo", "New York", "ÉVORA", "rome", "Rome", " Lima", "?", None]
+    X = pd.DataFrame({"town": towns * 30, "paid": ["yes", "no", "no"] * 80})
+    model = wg.make_regressor(method).fit(X, np.arange(240) % 8 + (X["paid"] == "no") / 2)
+    wg.export(model, tmp_path / "m.onnx")
+    cases = (str, str.upper, str.lower, str.title)
+    pads = ("{}", " {}  ", "\t\t{}\r\n", "\ufeff \xa0{}\u200b\u3000")
+    words = [*towns[:-1], "New\xa0York", "New  York", "E\u0301vora", "Bern", "", "#N/A"]
+    spelt = [pad.format(case(word)) for word in words for case in cases for pad in pads]
+    new = pd.DataFrame({"town": spelt, "paid": np.resize(["YES", "false ", "1", ""], len(spelt))})
+    for rows in (new, new[:1], new[new["town"] == ""]):
+        np.testing.assert_allclose(served(tmp_path / "m.onnx", rows), model.predict(rows))
+    assert len(np.unique(model.predict(new[:16].assign(paid="no")))) == 1
+
+
 def test_trees_without_cuts_are_exported(tmp_path):
     X = pd.DataFrame({"x": np.ones(40)})
     for model in (wg.BoostedForestRegressor(), wg.ObliqueForestClassifier(3)):

@@ -13,6 +13,7 @@ from scipy.special import rel_entr
 
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.seeds import generator
+from woodgrain.data.copies import equal_rows
 
 _MOST_CLUSTERS = 1024  # more are merged at random, which leaves a variance's estimate unbiased
 _FEW_DISTINCT = 32
@@ -61,12 +62,11 @@ class Design:
 
 
 def clusters(weights: Floats, groups: Ints | None) -> Ints | None:
-    """Each row's cluster, for `measured_effects`, or None if there is nothing to measure."""
+    """Each row's cluster, for `measured_effects`, or None if the rows are all alike."""
     if groups is None and np.ptp(weights) == 0:
         return None
     units = np.arange(len(weights)) if groups is None else pd.factorize(groups)[0]
-    if (count := units.max() + 1) < 2:
-        return None
+    count = units.max() + 1
     return generator(0, "clusters").permutation(count)[units] % _MOST_CLUSTERS
 
 
@@ -99,10 +99,9 @@ def g_test(before: Any, old_rows: Any, now: Any, new_rows: Any) -> Any:
 
 def _copies(cells: Floats) -> tuple[float, float, int]:
     rows = cells.shape[1]
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(cells.T), index=False)
-    times = np.unique(hashes, return_counts=True)[1]
-    if len(times) == rows:
+    if (kinds := equal_rows(cells.T, 0.5 / rows)) is None:
         return 1.0, 0.0, rows
+    times = np.bincount(kinds)
     # A few very common rows, such as one of all zeros, are part of the distribution.
     most = min(2 * np.quantile(times, 0.99, method="lower"), max(rows / _FEWEST_DISTINCT, 1))
     ties = (np.unique(column, return_counts=True)[1] for column in cells)

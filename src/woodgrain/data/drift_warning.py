@@ -64,23 +64,23 @@ class _Glance:
 
     def __init__(self, schema: Schema, summary: Summary, columns: Columns) -> None:
         self.schema, self.summary, self.columns = schema, summary, columns
-        self.types, self.filled = np.array(schema.types), (~np.isnan(columns.values)).sum(axis=0)
+        self.filled = (~np.isnan(columns.values)).sum(axis=0)
 
     def blank(self) -> Iterator[str]:
         before = self.summary.blanks
         blank = (before < 0.5) & (self.filled <= 0.05 * len(self.columns))
-        for j in np.flatnonzero(blank & (self.types != "unused")).tolist():
-            if before[j] ** self.worth(j, BLANK)[1] < 1e-9:
+        for j in np.flatnonzero(blank).tolist():
+            if self.schema.kinds[j].used and before[j] ** self.worth(j, BLANK)[1] < 1e-9:
                 name, filled = self.schema.names[j], percent(1 - before[j], 0)
                 yield f"Column {name!r} is blank, where {filled} was filled."
 
     def moved(self) -> Iterator[str]:
         summary, schema = self.summary, self.schema
-        numbers = np.array([levels is None for levels in schema.levels])
+        numbers = np.array([not kind.coded for kind in schema.kinds])
         numbers &= summary.counts[:, -1] >= _FEWEST_ROWS
         far = self._mostly_outside(summary.far_limits(schema), 0.5)
         unusual = self._mostly_outside(summary.usual_limits(schema), _NEARLY_ALL)
-        for j in np.flatnonzero(numbers & (far | (unusual & (self.types != "date")))).tolist():
+        for j in np.flatnonzero(numbers & (far | (unusual & ~summary.times(schema)))).tolist():
             if far[j] or self.worth(j, BELOW)[1] >= _FEWEST_ROWS / 2:
                 yield f"Most values of {schema.names[j]!r} are outside its usual range."
 
@@ -98,7 +98,7 @@ class _Glance:
                 if (code := self.schema.positions[j].get(level)) is None:
                     continue
                 shown, count = repr(level[:60]), summary.level_count(j, code)
-            elif value[j] in edges and len(np.unique(edges)) == 2:
+            elif j != summary.time and value[j] in edges and len(np.unique(edges)) == 2:
                 shown, count = f"{value[j]:g}", np.diff(before)[::2][edges == value[j]][0]
             else:
                 continue

@@ -38,7 +38,7 @@ from woodgrain.reading.labels import (
 from woodgrain.reading.notation import Notation
 
 _OF_ONE_FIT = (
-    *("_notation", "_summary", "_target_name", "_positive", "_decision"),
+    *("_notation", "_summary", "_target_name", "_row_columns", "_positive", "_decision"),
     *("feature_names_in_", "evaluation_", "findings_"),
 )
 
@@ -115,6 +115,7 @@ class TableEstimator(BaseEstimator):
     _notation = Notation()  # of the file that a command fitted it to
     _summary: Summary | None = None
     _target_name: str | None = None
+    _row_columns: Mapping[str, str] = {}  # see `RowArguments.column_names`
 
     def fit(
         self,
@@ -132,7 +133,9 @@ class TableEstimator(BaseEstimator):
         weight 0 are absent. Wherever the model holds rows out, it keeps each of the `groups`
         together, and tests on a later `time`. A regressor with an `exposure` learns a rate.
         """
-        self._learn(self._training(X, y, RowArguments(groups, time, sample_weight, exposure)))
+        arguments = RowArguments(groups, time, sample_weight, exposure)
+        self._learn(self._training(X, y, arguments))
+        self._row_columns = arguments.column_names
         return self
 
     def _learn(self, data: Training) -> Floats | None:

@@ -27,6 +27,12 @@ class RowArguments:
     exposure: Any = None
     exposure_name: str | None = None
 
+    @property
+    def column_names(self) -> dict[str, str]:
+        """Those of the groups and weights, if they are named. Drift looks for them in new rows."""
+        given = {"groups": self.groups, "sample_weight": self.sample_weight}
+        return {role: name for role, name in given.items() if isinstance(name, str)}
+
     def from_columns(self, X: Any) -> tuple[Any, "RowArguments"]:
         """`X` with only the columns to learn from, and these arguments as values.
 

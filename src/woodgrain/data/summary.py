@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from woodgrain._base.arrays import Array, Floats, Ints
+from woodgrain._base.arrays import Array, Bools, Floats, Ints
 from woodgrain._base.seeds import generator
 from woodgrain.data.columns import Columns
-from woodgrain.data.dates import DAY
 from woodgrain.data.design_effects import Design, clusters, measured_effects
-from woodgrain.data.kinds.category import FEW_VALUES, MOST_VALUES
+from woodgrain.data.kinds.category import FEW_VALUES, LEAST_ROWS, MOST_VALUES
 from woodgrain.data.schema import Schema
+from woodgrain.data.structure import Structure
 
 MOST_ROWS = 20_000  # a sample of these gives any share to within a point
 _QUANTILES = np.array([0, 0.002, 0.01, 0.025, *np.arange(1, 20) / 20, 0.975, 0.99, 0.998, 1])
@@ -20,7 +19,7 @@ _USUAL = [2, -3]  # the positions among them of 1% and 99%
 _OUTWARDS = np.array([-1.0, 1.0])
 EDGES = len(_QUANTILES) + 1
 _FEWEST_TIMES = 20  # fewer are periods, between which a change is what drift looks for
-_LEAST_KNOWN = 3  # the rows that a level needs, if it is one of many, for the model to know it
+_TIME_MARGIN = 10  # times the range
 
 # The shares of a column that are compared, as `shares` lays them out. The first is a share of all
 # the rows, and the others of those that are filled.
@@ -45,13 +44,12 @@ class Summary:
     usual: Floats  # columns × 2: the range of all but the outer 1% on each side
     design: Design = field(default_factory=Design)
     unseen: Floats | None = None  # see `unknown`; model file format 2 lacks it
+    time: int | None = None  # the column of numbers, if any, that the rows were ordered by
 
     @classmethod
-    def of(cls, schema: Schema, columns: Columns, structure: Any = None) -> "Summary":
-        weights, groups = np.ones(len(columns)), None
-        if structure is not None:
-            weights = weights if structure.weights is None else structure.weights
-            weights, groups = weights / weights.max(), _related(structure)
+    def of(cls, schema: Schema, columns: Columns, structure: Structure) -> "Summary":
+        weights = np.ones(len(columns)) if structure.weights is None else structure.weights
+        groups = _related(structure)
         rows: Array | slice = slice(None)
         if len(columns) > MOST_ROWS:
             rows = generator(0, "summary").choice(len(columns), MOST_ROWS, replace=False)
@@ -71,27 +69,29 @@ class Summary:
             related = None if groups is None else groups[filled[j]]
             lost = _left_out_unknown(own[filled[j]], len(schema.positions[j]), related, copies)
             unseen[j] = weights[filled[j]] @ lost / (weights @ filled[j] or 1)
-        return replace(summary, counts=counts.round().astype(np.int64), design=design)
+        times = (j for j, own in enumerate(columns.values.T) if np.all(own == structure.time))
+        time = None if structure.time is None else next(times, None)
+        return replace(summary, counts=counts.round().astype(np.int64), design=design, time=time)
 
     def tally(
         self, schema: Schema, cells: Floats, weights: Floats, groups: Ints | None
     ) -> tuple[Floats, Design]:
         """The `counts` and the `design` of any rows, whose `cells` are `comparable`."""
         weights = weights / weights.mean()
-        cluster = clusters(weights, groups)
-        owners = np.zeros(len(weights), np.int64) if cluster is None else cluster
-        sizes, bins = np.bincount(owners, weights), 2 * EDGES + 2
-        counts, effects = np.empty((len(cells), bins - 1)), np.empty((len(cells), SHARES))
-        for j, limits in enumerate(self.limits(schema)):
-            rising = np.sort(limits)
-            places = np.where(np.isnan(cells[j]), bins - 1, rising.searchsorted(cells[j], "right"))
-            binned = np.bincount(owners * bins + places, weights, len(sizes) * bins)
-            own = binned.reshape(-1, bins).cumsum(axis=1)[:, [*rising.searchsorted(limits), -2]]
-            counts[j] = own.sum(axis=0)
-            if cluster is not None:
-                effects[j] = measured_effects(*shares(own, sizes))
-        design = Design.of(cells[np.array(schema.types) != "unused"], weights, groups)
-        return counts, design if cluster is None else replace(design, effects=effects)
+        design = Design.of(cells[[kind.used for kind in schema.kinds]], weights, groups)
+        limits = np.column_stack([self.limits(schema), np.full(len(cells), np.nan)])  # sorts last
+        if (cluster := clusters(weights, groups)) is None:
+            counts = [*map(np.searchsorted, np.sort(cells, axis=1), limits)]
+            return np.array(counts, dtype=float), design
+        sizes, bins = np.bincount(cluster, weights), limits.shape[1] + 1
+        totals, effects = np.empty(limits.shape), np.empty((len(cells), SHARES))
+        for j, rising in enumerate(np.sort(limits, axis=1)):
+            places = cluster * bins + rising.searchsorted(cells[j], "right")
+            binned = np.bincount(places, weights, len(sizes) * bins).reshape(-1, bins)
+            own = binned.cumsum(axis=1)[:, rising.searchsorted(limits[j])]
+            totals[j] = own.sum(axis=0)
+            effects[j] = measured_effects(*shares(own, sizes))
+        return totals, replace(design, effects=effects if cluster.any() else None)
 
     def limits(self, schema: Schema) -> Floats:
         """For each column: the least value that counts as each edge, and the least that is more."""
@@ -105,14 +105,20 @@ class Summary:
         return self.usual + _OUTWARDS * self._margins(schema, self.usual)
 
     def far_limits(self, schema: Schema) -> Floats:
-        """Columns × 2: the range, widened by its length on each side, and for a date by a decade.
+        """Columns × 2: the range, widened by its length on each side, and for a time by more.
 
-        New rows are nearly always later than the old, so a date beyond the range is no surprise.
+        New rows are nearly always later than the old, so a time beyond the range is no surprise.
         """
         ends = self.edges[:, [0, -1]]
-        decade = 3653 * DAY * (np.array(schema.types) == "date")[:, None]
+        later = np.array([[kind.drift_margin] for kind in schema.kinds])
         with np.errstate(over="ignore"):
-            return ends + _OUTWARDS * (np.diff(ends) + decade + self._margins(schema, ends))
+            if self.time is not None and not schema.kinds[self.time].dated:
+                later[self.time] = _TIME_MARGIN * np.diff(ends[self.time])
+            return ends + _OUTWARDS * (np.diff(ends) + later + self._margins(schema, ends))
+
+    def times(self, schema: Schema) -> Bools:
+        """Whether each column is a point in time, and so is expected to move on."""
+        return np.array([kind.dated or j == self.time for j, kind in enumerate(schema.kinds)])
 
     @cached_property
     def blanks(self) -> Floats:
@@ -154,7 +160,7 @@ class Summary:
         if self.unseen is None:  # format 2 counted tiny values apart from each other
             floor = floor * (values == 0)
         margins = np.minimum(1e-5 * np.abs(values) + floor, hundredth)
-        return margins * np.array([levels is None for levels in schema.levels])[:, None]
+        return margins * np.array([not kind.coded for kind in schema.kinds])[:, None]
 
 
 def comparable(schema: Schema, columns: Columns) -> Floats:
@@ -179,7 +185,7 @@ def shares(counts: Array, rows: Array | float) -> tuple[Floats, Floats]:
     return np.clip(events, 0, totals), totals
 
 
-def _related(structure: Any) -> Ints | None:
+def _related(structure: Structure) -> Ints | None:
     """The groups, or else the rows of each time, which share whatever happened then."""
     if structure.groups is not None or structure.time is None:
         return structure.groups
@@ -218,4 +224,4 @@ def _left_out_unknown(codes: Ints, unknown: int, groups: Ints | None, copies: fl
         _, pair, together = np.unique(groups * len(times) + codes, False, True, True)
         related = np.maximum(together[pair], related)
     many = np.count_nonzero(times[:-1]) + times[-1] > FEW_VALUES
-    return (codes == unknown) | (times[codes] - related < (_LEAST_KNOWN if many else 1))
+    return (codes == unknown) | (times[codes] - related < (LEAST_ROWS if many else 1))

@@ -14,6 +14,7 @@ from woodgrain._base import progress
 from woodgrain._base.arrays import Bools, Ints
 from woodgrain._base.errors import InputError
 from woodgrain._base.files import PathLike
+from woodgrain._base.seeds import generator
 from woodgrain._base.words import listed
 from woodgrain.data.columns import Columns
 from woodgrain.data.matching import Matcher, UnreadableCellError, find_names
@@ -114,6 +115,21 @@ def chunks_for(
             raise InputError("The table has no rows.")
         for own in source.notes:
             note(own, own)
+
+
+def sample_of_file(
+    model: Any, path: PathLike, size: int, keep: Any = (), **options: Any
+) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+    """The `X` and `kept` of `size` random rows, indexed by their numbers, and the row count."""
+    random, rows = generator(0, "sample of a file"), 0
+    keys, frames = np.zeros(0), list[pd.DataFrame]()
+    for chunk in (chunk.data for chunk in chunks_for(model, path, keep, **options)):
+        own = [frame.set_axis(chunk.rows) for frame in (chunk.X, chunk.kept)]
+        frames = [pd.concat(pair) for pair in zip(frames, own, strict=True)] if rows else own
+        keys, rows = np.append(keys, random.random(len(chunk.rows))), rows + len(chunk.rows)
+        least = np.sort(keys.argsort()[:size])
+        keys, frames = keys[least], [frame.iloc[least] for frame in frames]
+    return frames[0], frames[1], rows
 
 
 def _as_series(cells: Cells, spelled: bool) -> pd.Series:

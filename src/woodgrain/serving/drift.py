@@ -6,7 +6,6 @@ has drifted if its change is both too large to be chance and large enough to mat
 allows for weights, groups and exact copies, among the training rows and among the new.
 """
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,22 +14,23 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from woodgrain._base.arrays import Array, Bools, Floats
+from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.errors import InputError
 from woodgrain._base.results import Result
 from woodgrain._base.seeds import generator
 from woodgrain._base.text import printable
 from woodgrain._base.words import counted, listed, percent
 from woodgrain.data import summary as layout
-from woodgrain.data.columns import as_block
-from woodgrain.data.dates import date_text, duration_text
+from woodgrain.data.columns import Columns, as_block
 from woodgrain.data.design_effects import g_test
 from woodgrain.data.estimator import TableEstimator
-from woodgrain.data.frames import as_frame
+from woodgrain.data.row_arguments import RowArguments
 from woodgrain.data.schema import Schema
 from woodgrain.data.summary import MOST_ROWS, SHARES, Summary, comparable, shares
 from woodgrain.reading.names import find_column, tidy
-from woodgrain.serving.chunks import chunks_for
+from woodgrain.reading.numerals import parse_numbers
+from woodgrain.reading.reader import TableReader
+from woodgrain.serving.chunks import sample_of_file
 
 # Shared among the columns. The bound behind it is loose, so false alarms are rarer than this.
 _FALSE_ALARMS = 0.01
@@ -69,35 +69,49 @@ def drift(model: Any, X: Any, groups: Any = None) -> Drift:
     """Compare the rows of `X` with the summary that `model` keeps of its training rows.
 
     `groups` says which rows belong together, such as one patient's: a value for each row, or the
-    name of a column of `X`. Without it, they are taken to be grouped as the training rows were.
+    name of a column of `X`. Columns that `fit` named as its groups or weights serve here too, if
+    `X` has them. With no groups, the rows are taken to be grouped as the training rows were.
     """
-    if isinstance(groups, str):
-        frame = as_frame(as_block(X))
-        if groups not in frame:
-            raise InputError(f"groups names the column {groups!r}, which X lacks.")
-        groups = frame[groups]
-    return _drift(model, [(X, groups)])
+    summary, labels = _summary_of(model), [*map(str, getattr(X := as_block(X), "columns", ()))]
+    named = {role: name for role, name in model._row_columns.items() if name in labels}
+    given = RowArguments(**named | ({} if groups is None else {"groups": groups})).from_columns(X)[
+        1
+    ]
+    columns = model._matcher.match(X)
+    return _drift(model, summary, columns, given, np.arange(1, len(columns) + 1), len(columns))
 
 
 def drift_of_file(model: Any, path: str, group: str | None = None, **reading: Any) -> Drift:
     """As `drift`, for a file of any length. `reading` has the options for its format."""
+    summary, named, opened = _summary_of(model), dict[str, str](), []
 
-    def kept(source: Any) -> list[str]:
-        return [] if group is None else [find_column(group, source.names, "--group")]
+    def kept(source: TableReader) -> list[str]:
+        named.update((role, own) for role, own in model._row_columns.items() if own in source.names)
+        if group is not None:
+            named["groups"] = find_column(group, source.names, "--group")
+        opened.append(source)
+        return [*set(named.values())]
 
-    def groups(cells: pd.DataFrame) -> Any:
-        return None if group is None else cells.iloc[:, 0].map(tidy).mask(lambda own: own == "")
+    X, cells, rows = sample_of_file(model, path, MOST_ROWS, kept, **reading)
+    values = {role: cells[name].map(tidy) for role, name in named.items()}
+    if "groups" in values:
+        values["groups"] = values["groups"].replace("", None)
+    if "sample_weight" in values:
+        values["sample_weight"] = parse_numbers([*values["sample_weight"]], opened[0].decimal)[0]
+    columns = model._matcher.match(X)
+    return _drift(model, summary, columns, RowArguments(**values), X.index.to_numpy(), rows)
 
-    chunks = (
-        chunk.data for chunk in chunks_for(model, path, kept, **reading) if chunk.is_data.any()
-    )
-    return _drift(model, ((chunk.X, groups(chunk.kept)) for chunk in chunks))
 
-
-def _drift(model: Any, batches: Iterable[tuple[Any, Any]]) -> Drift:
-    summary, schema = _summary_of(model), model._encoder.schema
-    sample, rows = _sampled(model, batches)
-    both = _Samples(schema, summary, sample)
+def _drift(
+    model: Any, summary: Summary, columns: Columns, given: RowArguments, numbers: Ints, rows: int
+) -> Drift:
+    """`columns` are some of the new `rows`, and `numbers` says which."""
+    weights = given.weights(len(columns))
+    chosen = np.flatnonzero(weights)
+    if len(chosen) > MOST_ROWS:
+        chosen = generator(0, "drift").choice(chosen, MOST_ROWS, replace=False)
+    groups = None if given.groups is None else _groups(given.groups, numbers)[chosen]
+    both = _Samples(model._encoder.schema, summary, columns.take(chosen), weights[chosen], groups)
     found = pd.DataFrame(
         [_Column(both, j).verdict() for j in both.used],
         columns=["column", "distance", "drifted", "message"],
@@ -117,67 +131,31 @@ def _summary_of(model: Any) -> Summary:
     return model._summary
 
 
-class _Sample(NamedTuple):
-    """Some of the new rows, which run along the last axis of each array."""
-
-    keys: Floats  # random; the rows with the least are kept
-    cells: Floats  # as `comparable` gives them
-    texts: Array  # each category's cells, or None where missing
-    groups: Array  # all None if none are given
-
-
-def _sampled(model: Any, batches: Iterable[tuple[Any, Any]]) -> tuple[_Sample, int]:
-    """A random sample, which is the same however the rows are batched, and the number of rows."""
-    schema, random = model._encoder.schema, generator(0, "drift")
-    parts: list[_Sample] = []
-    rows = 0
-    for X, groups in batches:
-        columns = model._matcher.match(X)
-        keys = random.random(len(columns))
-        chosen = _least(keys)
-        labels = _group_labels(groups, len(columns), rows)[chosen]
-        rows, columns = rows + len(columns), columns.take(chosen)
-        texts = np.empty((len(schema.positions), len(chosen)), object)
-        for own, j in zip(texts, schema.positions, strict=True):
-            levels = np.array([*(columns.levels[j] or ()), None], object)
-            own[:] = levels[np.nan_to_num(columns.values[:, j], nan=-1).astype(int)]
-        parts.append(_Sample(keys[chosen], comparable(schema, columns), texts, labels))
-        joined = [np.concatenate(same, axis=-1) for same in zip(*parts, strict=True)]
-        kept = _least(joined[0])
-        parts = [_Sample(*(array[..., kept] for array in joined))]
-    return parts[0], rows
-
-
-def _least(keys: Floats) -> Array:
-    return np.sort(keys.argsort()[:MOST_ROWS])
-
-
-def _group_labels(groups: Any, rows: int, earlier: int) -> Array:
-    if groups is None:
-        return np.full(rows, None)
-    if np.shape(groups) not in ((rows,), (rows, 1)):
+def _groups(groups: Any, numbers: Ints) -> Ints:
+    if np.shape(groups) not in ((len(numbers),), (len(numbers), 1)):
         raise InputError(
-            f"groups must hold a value for each of the {rows:,} rows, or name a column of X."
+            f"groups must hold a value for each of the {len(numbers):,} rows, or name a column."
         )
-    labels = np.asarray(groups, dtype=object).ravel()
-    if (missing := pd.isna(labels)).any():
+    codes = pd.factorize(np.asarray(groups, dtype=object).ravel())[0]
+    if (codes < 0).any():
         raise InputError(
-            f"The group is missing in row {earlier + missing.argmax() + 1:,}. Give each row a "
-            "group, or leave it out."
+            f"The group is missing in row {numbers[codes.argmin()]:,}. Give each row a group, or "
+            "leave it out."
         )
-    return labels
+    return codes
 
 
 class _Samples:
     """The training rows and the new ones, counted about the same edges."""
 
-    def __init__(self, schema: Schema, summary: Summary, sample: _Sample) -> None:
-        self.schema, self.summary, self.cells = schema, summary, sample.cells
-        self.texts = dict(zip(schema.positions, sample.texts, strict=True))
-        self.rows = len(sample.keys)
-        groups = None if sample.groups[0] is None else pd.factorize(sample.groups)[0]
-        self.counts, self.design = summary.tally(schema, self.cells, np.ones(self.rows), groups)
-        self.used = [j for j, kind in enumerate(schema.types) if kind != "unused"]
+    def __init__(
+        self, schema: Schema, summary: Summary, new: Columns, weights: Floats, groups: Ints | None
+    ) -> None:
+        self.schema, self.summary, self.columns, self.rows = schema, summary, new, len(new)
+        self.weights = weights / weights.mean()
+        self.counts, self.design = summary.tally(schema, comparable(schema, new), weights, groups)
+        self.used = [j for j, kind in enumerate(schema.kinds) if kind.used]
+        self.times, self.far = summary.times(schema), summary.far_limits(schema)
 
     def effects(self, j: int) -> tuple[Floats, Floats]:
         """The design effects of a column's shares, in training and now."""
@@ -217,7 +195,7 @@ class _Samples:
     def _discrete(self) -> bool:
         """Whether each column's training values are few or recur. A measurement's are neither."""
         old, new = (np.diff(own[self.used])[:, :-1:2] for own in (self.summary.counts, self.counts))
-        numbers = np.array([self.schema.levels[j] is None for j in self.used])
+        numbers = np.array([not self.schema.kinds[j].coded for j in self.used])
         again = (old * new).sum(axis=1) / self.rows >= (old**2).sum(axis=1) / self.summary.rows / 20
         few = np.count_nonzero(np.diff(self.summary.edges[self.used]), axis=1) < _FEW_VALUES
         return bool((again | few)[numbers].all())
@@ -253,16 +231,17 @@ class _Column:
 
     def __init__(self, both: _Samples, j: int) -> None:
         self.both, self.j, self.summary = both, j, both.summary
-        self.kind, self.edges = both.schema.types[j], both.summary.edges[j]
+        self.kind, self.edges = both.schema.kinds[j], both.summary.edges[j]
         self.old, self.old_rows = shares(both.summary.counts[j], both.summary.rows)
         self.new, self.new_rows = shares(both.counts[j], both.rows)
-        self.effects = both.effects(j)
+        self.effects, self.cells = both.effects(j), both.columns.values[:, j]
 
     def verdict(self) -> tuple[str, float, bool, str]:
         blank = self._compare(layout.BLANK)
         findings = [(blank, f"It is blank in {blank.words()}.")]
-        if self.old_rows[-1] and self.new_rows[-1] and self.kind in _BY_KIND:
-            findings += _BY_KIND[self.kind](self)
+        if self.old_rows[-1] and self.new_rows[-1]:
+            of_values = self._of_times if self.both.times[self.j] else self._of_numbers
+            findings += self._of_levels() if self.kind.coded else of_values()
         distance = max(found.distance for found, _ in findings)
         drifted = [(found, words) for found, words in findings if found.drifted.any()]
         # The first finding that explains much of the change is told.
@@ -270,12 +249,13 @@ class _Column:
         told = (words for found, words in drifted if 2 * found.distance >= largest)
         return self.both.schema.names[self.j], distance, bool(drifted), next(told, "No drift.")
 
-    def of_levels(self) -> _Findings:
+    def _of_levels(self) -> _Findings:
         levels, known = self.both.schema.levels[self.j] or (), self.both.schema.positions[self.j]
         common = self._compare(slice(layout.AT.start, layout.AT.stop - 1))
         level = levels[int(self.edges[common.worst])]
         findings = [(common, f"It is {level[:60]!r} in {common.words(common.worst)}.")]
-        times = pd.Series(self.both.texts[self.j]).value_counts()
+        texts = pd.Series(self.cells).map(dict(enumerate(self.both.columns.levels[self.j] or ())))
+        times = pd.Series(self.both.weights).groupby(texts).sum().sort_values(ascending=False)
         rare = times.drop([levels[int(code)] for code in self.edges[:-1]], errors="ignore")
         if len(rare):
             findings += self._of_rare_level(rare.index[0], rare.iloc[0], known)
@@ -302,7 +282,7 @@ class _Column:
                 findings.append((lesser, f"It has one of its rarer values in {lesser.words()}."))
         return findings
 
-    def _of_rare_level(self, level: str, times: int, known: dict[str, int]) -> _Findings:
+    def _of_rare_level(self, level: str, times: float, known: dict[str, int]) -> _Findings:
         """The commonest new value that was not among the commonest in training."""
         most = self.summary.level_count(self.j, known.get(level, -1))
         # It is the best of many levels, of which there may be one for each `most` rows.
@@ -317,13 +297,15 @@ class _Column:
         spread = np.sqrt(counts.min() * self.effects[0][layout.AT].min())
         return float(2 * spread * np.count_nonzero(counts <= counts.min() + 3 * spread))
 
-    def of_dates(self) -> _Findings:
-        low, high = self.summary.far_limits(self.both.schema)[self.j]
-        cells = self.both.cells[self.j]
-        far = self._compare(layout.OUTSIDE, 0, np.count_nonzero((cells < low) | (cells > high)))
-        return [(far, f"It is over ten years outside {self._range()} in {far.words()}.")]
+    def _of_times(self) -> _Findings:
+        low, high = self.both.far[self.j]
+        far = self._compare(
+            layout.OUTSIDE, 0, self.both.weights @ ((self.cells < low) | (self.cells > high))
+        )
+        how = "over ten years" if self.kind.dated else "far"
+        return [(far, f"It is {how} outside {self._range()} in {far.words()}.")]
 
-    def of_numbers(self) -> _Findings:
+    def _of_numbers(self) -> _Findings:
         parts = layout.OUTSIDE, layout.BELOW, layout.AT, layout.BETWEEN
         outside, below, at, between = map(self._compare, parts)
         edge, low = below.worst, between.worst
@@ -344,9 +326,8 @@ class _Column:
 
     def _factor(self) -> float | None:
         """What all the quantiles have been multiplied by, if they agree on a factor."""
-        cells = self.both.cells[self.j]
         ranks = self.old[layout.BELOW].reshape(-1, 2).mean(axis=1) / self.old_rows[-1]
-        now = np.nanquantile(cells, ranks, method="nearest")
+        now = np.nanquantile(self.cells, ranks, method="nearest")
         alike = np.sign(now) * np.sign(self.edges) > 0
         if 2 * alike.sum() <= np.count_nonzero(self.edges):
             return None
@@ -378,15 +359,5 @@ class _Column:
         return f"its range in training, {' to '.join(map(self._value, self.edges[[0, -1]]))},"
 
     def _value(self, value: float) -> str:
-        if self.kind == "date":
-            return date_text(value)[:10]
-        return duration_text(value) if self.kind == "duration" else f"{value:,.6g}"
-
-
-# A kind of column that is not here is compared only by its share of missing values.
-_BY_KIND: dict[str, Callable[[_Column], _Findings]] = {
-    "number": _Column.of_numbers,
-    "duration": _Column.of_numbers,
-    "date": _Column.of_dates,
-    "category": _Column.of_levels,
-}
+        text = f"{value:,.6g}" if self.kind.plain else self.kind.text(value)
+        return text[:10] if self.kind.dated else text

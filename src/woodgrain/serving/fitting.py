@@ -82,6 +82,7 @@ def fit(
             model.random_state = settings.seed
     notes = fit_problem(model, problem, settings)
     model._target_name = None if (name := getattr(y, "name", None)) is None else str(name)
+    model._row_columns = arguments.column_names
     cautions = [
         *model._encoder.cautions(problem.structure.as_read(problem.columns)),
         *notes * (model.evaluation_ is None),
@@ -179,6 +180,8 @@ def _fit(
     )
     if aims:
         model.scoring = settings.scoring
+    if settings.balance:  # new rows will come with the classes' own shares
+        model._summarise(problem.columns, problem.weighted)
     rows = np.flatnonzero(answered(output))
     if len(problem) < FEWEST_TO_HOLD_OUT or len(rows) < 2:
         return None

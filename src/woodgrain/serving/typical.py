@@ -7,7 +7,7 @@ from woodgrain.data.columns import Columns
 from woodgrain.data.schema import Schema
 from woodgrain.data.summary import Summary
 
-_UNKNOWN = "\N{REPLACEMENT CHARACTER}"  # stands for the levels that the model does not know
+UNKNOWN = "\N{REPLACEMENT CHARACTER}"  # stands for the levels that the model does not know
 
 
 def typical_rows(schema: Schema, summary: Summary, count: int, missing: bool = True) -> Columns:
@@ -23,5 +23,5 @@ def typical_rows(schema: Schema, summary: Summary, count: int, missing: bool = T
         values[filled, j] = np.interp(ranks[filled], bounds, np.repeat(edges, 2))
         if schema.levels[j] is not None:
             values[:, j] = values[:, j].round() if schema.levels[j] else np.nan
-    levels = tuple(own and (*own, _UNKNOWN) for own in schema.levels)
+    levels = tuple(own and (*own, UNKNOWN) for own in schema.levels)
     return schema.columns(values, levels)

@@ -99,6 +99,9 @@ def _summary(summary: Summary, file: Fields, schema: Schema) -> None:
     for j, levels in schema.positions.items():
         require(np.isin(edges[j, :-1], np.arange(len(levels))).all(), "its summary lacks a level")
     file.part("design", Design, width, optional=True)
+    require(
+        file.field("time", int, optional=True) in (None, *range(width)), "its time is no column"
+    )
     unseen = file.array("unseen", width, optional=True)
     require(unseen is None or (unseen >= 0).all(), "its summary's counts are impossible")
 

@@ -68,6 +68,8 @@ def _fitted(model: Any, file: Fields) -> None:
     file.part("_notation", Notation, key="habits", optional=True)
     file.part("_summary", Summary, encoder.schema, optional=True)
     file.field("_target_name", str, optional=True)
+    named = file.field("_row_columns", lambda own: {k: str(own[k]) for k in own}, optional=True)
+    require({*named} <= {"groups", "sample_weight"}, "a column has an unknown role")
     positive = None
     if isinstance(model, Regressor):
         file.part("_intervals", Intervals, encoder.width, optional=True)

@@ -107,6 +107,8 @@ def fit(
     with progress.task("Fitting and testing"):  # so that a bar stays up between the tasks inside
         notes = fit_problem(made, problem, settings)
     made._notation, made._target_name = data._notation, str(data.y.name)
+    names = (None if own is None else own.name for own in (data.groups, None, data.weights))
+    made._row_columns = RowArguments(*names).column_names
     print_notes([*notes, *(f"{one.message} {one.action}" for one in made.findings_)])
     save(made, model)
     show(model_summary(made))

@@ -87,9 +87,9 @@ class _Sharing:
         with np.errstate(over="ignore"):
             pushes = np.clip(self._pushes(cells) / self._unit, -1e100, 1e100)
         shares = pushes * pushes.sum(axis=1, keepdims=True) + self._sizes
-        # Where a gap leaves the step without a value, the credit is the gap's.
-        gaps = np.isnan(cells) & np.isnan(self._values(cells))[:, None]
-        shares = np.where(gaps.any(axis=1, keepdims=True), gaps, shares)
+        # Where a missing cell leaves the step without a value, the credit is that cell's.
+        missing = np.isnan(cells) & np.isnan(self._values(cells))[:, None]
+        shares = np.where(missing.any(axis=1, keepdims=True), missing, shares)
         return shares / shares.sum(axis=1, keepdims=True)
 
     def _cells(self, inputs: Inputs) -> Floats:

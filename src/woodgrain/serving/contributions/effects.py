@@ -9,12 +9,11 @@ import pandas as pd
 from woodgrain._base.arrays import Floats
 from woodgrain._base.errors import InputError
 from woodgrain._base.seeds import generator
-from woodgrain.data.cells import MISSING as MISSING_LEVEL
 from woodgrain.data.columns import Columns
 from woodgrain.data.dates import Zone
-from woodgrain.serving.chunks import chunks_for
+from woodgrain.serving.chunks import sample_of_file
 from woodgrain.serving.contributions.explainer import Explainer
-from woodgrain.serving.typical import typical_rows
+from woodgrain.serving.typical import UNKNOWN, typical_rows
 
 MISSING, OTHER = "(missing)", "(other)"
 _ROWS, _MOST_SHAPES, _MOST_CLASSES = 1000, 12, 4
@@ -28,7 +27,7 @@ class Shape:
     """One column's mean contribution by its value, with a frame for each class, or just one.
 
     A frame has `value`, `mean`, and `low` and `high`, between which the middle 80% of rows lie. Its
-    values are numbers, with NaN for the gaps, or for a category the levels' names.
+    values are numbers, with NaN for missing ones, or for a category the levels' names.
     """
 
     column: str
@@ -74,13 +73,7 @@ def effects_of(model: Any, X: Any = None) -> Effects:
 
 def effects_of_file(model: Any, path: str | None) -> Effects:
     """As `effects_of`, on an even sample of a file of any length."""
-    if path is None:
-        return effects_of(model)
-    random, kept = generator(0, "effects"), pd.DataFrame()
-    for chunk in chunks_for(model, path):  # the rows with the least random keys stay
-        keyed = chunk.X.set_axis(random.random(len(chunk.X))).sort_index().iloc[:_ROWS]
-        kept = pd.concat([kept, keyed]).sort_index().iloc[:_ROWS] if len(kept) else keyed
-    return effects_of(model, kept)
+    return effects_of(model, None if path is None else sample_of_file(model, path, _ROWS)[0])
 
 
 def _rows(model: Any, X: Any) -> Columns:
@@ -105,9 +98,8 @@ def _curve(columns: Columns, j: int, amounts: Floats) -> pd.DataFrame:
     if levels is None:
         values = cells if cells.nunique() <= _BINS else _binned(cells)
     else:
-        values = (
-            cells.map(dict(enumerate(levels))).fillna(MISSING_LEVEL).replace(MISSING_LEVEL, MISSING)
-        )
+        names = [OTHER if level == UNKNOWN else level or MISSING for level in levels]
+        values = cells.map(dict(enumerate(names))).fillna(MISSING)
         common = values.value_counts().index[:_MOST_LEVELS]
         values = values.where(values.isin(common), OTHER)
     by_value = pd.Series(amounts).groupby(values.rename("value"), dropna=False)

@@ -89,7 +89,7 @@ class Graph:
         self._bytes = 0
 
     def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> Value:
-        return self._add(operator, inputs, attributes)[0]
+        return self.several(1, operator, *inputs, **attributes)[0]
 
     def input(self, name: str, kind: int) -> Value:
         self._inputs.append(helper.make_tensor_value_info(name, kind, ["rows", 1]))
@@ -132,16 +132,11 @@ class Graph:
         """The `states`, which are of these `kinds`, after so many steps."""
         return self._loop(times, states, kinds, lambda _, go, *now: [go, *step(*now)])
 
-    def until_empty(
-        self, states: list[Value], kinds: list[int], step: Callable[..., list[Value]]
+    def while_(
+        self, go: Any, states: list[Value], kinds: list[int], step: Callable[..., list[Value]]
     ) -> list[Value]:
-        """The `states`, after the step that leaves the first of them empty."""
-
-        def body(_turn: Value, _go: Value, *now: Value) -> list[Value]:
-            after = step(*now)
-            return [self("Size", after[0]) >= 1, *after]
-
-        return self._loop(Value(self, ""), states, kinds, body)
+        """As `repeated`, but each step first gives whether to `go` on."""
+        return self._loop(Value(self, ""), states, kinds, lambda _, __, *now: step(*now), go)
 
     def model(self, result: Value, name: str, shape: list[Any], about: dict[str, str]) -> Any:
         nodes = [*self._scopes[0].values(), helper.make_node("Identity", [result.name], [name])]
@@ -154,7 +149,12 @@ class Graph:
         return model
 
     def _loop(
-        self, times: Any, states: list[Value], kinds: list[int], body: Callable[..., list[Value]]
+        self,
+        times: Any,
+        states: list[Value],
+        kinds: list[int],
+        body: Callable[..., list[Value]],
+        go: Any = True,
     ) -> list[Value]:
         self._scopes.append({})
         given = [Value(self, next(self._names)) for _ in range(2 + len(states))]
@@ -168,11 +168,10 @@ class Graph:
 
         ends = described(given, [INT, BOOL, *kinds], 2), described(results, [BOOL, *kinds], 1)
         graph = helper.make_graph([*self._scopes.pop().values()], next(self._names), *ends)
-        return self._add("Loop", [times, True, *states], {"body": graph}, len(kinds))
+        return self.several(len(kinds), "Loop", times, go, *states, body=graph)
 
-    def _add(
-        self, operator: str, inputs: Sequence[Any], attributes: dict[str, Any], outputs: int = 1
-    ) -> list[Value]:
+    def several(self, outputs: int, operator: str, *inputs: Any, **attributes: Any) -> list[Value]:
+        """Add an operator with so many outputs."""
         values = [v if isinstance(v, Value) else self.constant(v) for v in inputs]
         for name, value in attributes.items():
             if isinstance(value, np.ndarray):

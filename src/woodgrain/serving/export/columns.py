@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from woodgrain._base.arrays import Floats
-from woodgrain.data.cells import MISSING
+from woodgrain.data.cells import Levels
 from woodgrain.data.dates import DAY, Zone
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.schema import Schema
@@ -15,6 +15,7 @@ from woodgrain.data.steps import Calendar, Lookup, Missing, Number, OneHot, Ordi
 from woodgrain.reading.numerals import parse_numbers
 from woodgrain.serving.export.builder import DOUBLE, FLOAT, INT, Graph, Value
 from woodgrain.serving.export.packing import packed
+from woodgrain.serving.export.spelling import codes, forms
 
 _LARGEST = float(np.finfo(np.float64).max)
 _OPERATORS = {"-": "Sub", "/": "Div", "*": "Mul", "+": "Add"}
@@ -32,20 +33,16 @@ class RawColumns:
     """Some rows of the graph's inputs. `missing` are the marks of a missing value."""
 
     def __init__(self, raw: list[Value], schema: Schema, missing: tuple[str, ...]) -> None:
-        graph, self._raw = raw[0].graph, raw
-        self.graph, self._schema, self._gaps = graph, schema, ("?", *missing)
-        self._numeric_gaps = [mark for mark in parse_numbers(missing)[0] if np.isfinite(mark)]
+        self.graph, self._raw, self._schema, self._missing = raw[0].graph, raw, schema, missing
+        self._marks = [mark for mark in parse_numbers(missing)[0] if np.isfinite(mark)]
+        texts = [raw[j] for j in schema.positions]
+        self._forms = dict(zip(schema.positions, forms(texts) if texts else [], strict=True))
 
     def encoded(self, encoder: Encoder) -> Value:
         """`Encoder.apply`."""
         cells, read = list(self._raw), {j for step in encoder.steps for j in step.sources}
         for j in sorted(read):
-            if j in encoder.schema.positions:
-                cells[j] = self._codes(j, encoder.schema.positions[j])
-            elif encoder.types[j] == "number":
-                for mark in self._numeric_gaps:
-                    is_gap = self.graph("Equal", cells[j], mark)
-                    cells[j] = self.graph("Where", is_gap, np.nan, cells[j])
+            cells[j] = self._codes(j, own) if (own := encoder.levels[j]) else self.number(j)
         inputs = _Inputs(self.graph, encoder.schema, cells)
         blocks = []
         for kind, run in groupby(encoder.steps, type):
@@ -61,21 +58,21 @@ class RawColumns:
         return X
 
     def number(self, j: int) -> Value:
-        """A column as it is given: rows × 1."""
-        return self._raw[j]
+        """A column of numbers, as rows × 1, with NaN for a mark of a missing value."""
+        cells = self._raw[j]
+        for mark in self._marks if self._schema.kinds[j].plain else ():
+            cells = self.graph("Where", self.graph("Equal", cells, mark), np.nan, cells)
+        return cells
 
-    def _codes(self, j: int, positions: dict[str, int]) -> Value:
-        gaps = [text for text in self._gaps if text not in self._schema.positions.get(j, ())]
-        codes = dict.fromkeys(gaps, positions.get(MISSING, len(positions)))
-        codes |= {text: code for level, code in positions.items() for text in _respelt(level)}
-        codes |= positions
-        return self.graph(
-            "LabelEncoder",
-            self._raw[j],
-            keys_strings=list(codes),
-            values_int64s=list(codes.values()),
-            default_int64=len(positions),
-        )
+    def _codes(self, j: int, levels: Levels) -> Value:
+        """The text is matched to the whole model's levels, of which a member may know fewer."""
+        whole = self._schema.levels[j] or ()
+        found = codes(self._forms[j], whole, self._missing)
+        if levels == whole:
+            return found
+        own = {level: code for code, level in enumerate(levels)}
+        table = np.array([*(own.get(level, len(own)) for level in whole), len(own)])
+        return self.graph("Gather", packed(self.graph, table), found)
 
 
 def scaled(X: Value, encoder: Encoder) -> Value:
@@ -114,15 +111,14 @@ def _missing(step: Missing, inputs: _Inputs) -> Value:
 
 @_encoded.register
 def _one_hot(step: OneHot, inputs: _Inputs) -> Value:
-    return inputs.graph("Equal", inputs.cells[step.source], packed(inputs.graph, step.codes)).to(
-        DOUBLE
-    )
+    known = packed(inputs.graph, step.codes)
+    return inputs.graph("Equal", inputs.cells[step.source], known).to(DOUBLE)
 
 
 @_encoded.register
 def _ordinal(step: Ordinal, inputs: _Inputs) -> Value:
-    codes = inputs.cells[step.source]
-    return inputs.graph("Where", codes >= step.size, np.nan, codes.to(DOUBLE))
+    code = inputs.cells[step.source]
+    return inputs.graph("Where", code >= step.size, np.nan, code.to(DOUBLE))
 
 
 @_encoded.register
@@ -165,13 +161,6 @@ def _pair(step: Pair, inputs: _Inputs) -> Value:
 def _sum(step: Sum, inputs: _Inputs) -> Value:
     cells = inputs.graph.concat([inputs.cells[j] for j in step.sources]).filled(step.fills)
     return _finite(inputs.graph("CumSum", cells * step.weights, 1).take([-1]))
-
-
-def _respelt(level: str) -> list[str]:
-    """How other programs write a level that is a boolean or a whole number."""
-    if level.lower() in ("true", "false"):
-        return [level.lower(), level.title(), level.upper()]
-    return [f"{level}.0"] if level.removeprefix("-").isdecimal() else []
 
 
 def _filled(cells: Value, fill: float) -> Value:

@@ -211,10 +211,10 @@ def _by_loop(graph: Graph, trees: Trees, cuts: _Cuts, X: Value) -> Value:
         at, sums = graph.repeated(_STEPS_A_TURN, [at, sums], [INT, DOUBLE], step)
         going = graph("NonZero", graph("Not", is_leaf.at(at))).reshape(-1)
         reached = graph("ScatterElements", reached, walks, at)
-        return [walks.at(going), at.at(going), sums.at(going), reached]
+        return [graph("Size", going) >= 1, walks.at(going), at.at(going), sums.at(going), reached]
 
     start = [graph("Range", 0, rows * len(trees), 1), roots, (roots * 0).to(DOUBLE), roots]
-    reached = graph.until_empty(start, [INT, INT, DOUBLE, INT], turn)[-1]
+    reached = graph.while_(True, start, [INT, INT, DOUBLE, INT], turn)[-1]
     numbers = graph("CumSum", is_leaf.to(INT), 0, exclusive=1)
     return numbers.at(reached).reshape(len(trees), -1)
 
