@@ -3,7 +3,7 @@
     python -m benchmarks.labels FOLDER --results DIR
 
 It needs cleanlab. Each table is a clean sample as in `findings.py`, and its probabilities come from
-five folds of the small booster. A ranking is rated by its average precision. Labels are spoiled in
+five folds of the light model. A ranking is rated by its average precision. Labels are spoiled in
 two ways: a share of all rows moves to a random other class, or some rows swap labels, which keeps
 the class shares. A table is uneven if a class has under half an even share.
 """
@@ -14,7 +14,6 @@ from sklearn.metrics import average_precision_score
 
 from benchmarks.faults import spoiled
 from benchmarks.findings import arguments, clean_sample, context_of, results
-from woodgrain._base.folds import draw_folds
 from woodgrain.complexity.suspects import suspect_labels
 
 PEERS = {
@@ -43,7 +42,7 @@ def labels(X, y, options):
             given = noisy(y, form, share, random)
             context = context_of(X, given)
             table = context.table
-            proba = context.refit(table, draw_folds(table.labels, None, random)).proba
+            proba = context.refit(table, table.folds(random)).proba
             ranks = {"woodgrain": suspect_labels(table.labels, proba)[0]}
             for name, settings in PEERS.items():
                 ranks[name] = -get_label_quality_scores(table.labels, proba, **settings)

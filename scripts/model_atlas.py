@@ -60,14 +60,14 @@ class ModelStep:
     def __call__(self, problem: Problem, encoder: Encoder, n_jobs: int) -> Record:
         auto = _Classifier if problem.task == "classification" else _Regressor
         model = auto(candidates=[method_name(name, problem.task) for name in MODELS])
-        folds = thirds(problem, None, generator(0, "atlas folds"), _ENOUGH_TESTED)
+        folds = thirds(problem, generator(0, "atlas folds"), _ENOUGH_TESTED)
         splits = [Split(*fold, seed) for seed, fold in enumerate(folds)]
         fits = cross_predict([bind(MIXTURE, model, problem)], splits, inspect=_answers)[MIXTURE]
         rows = []
         for (train, test), fit in zip(folds, fits, strict=True):
             known = problem.take(train)
             known = replace(known, given_counts=known.counts)
-            row = describe(known.sample(ROWS, 0), None, 0, n_jobs).meta
+            row = describe(known.sample(ROWS, 0), 0, n_jobs).meta
             for name, (classes, answers) in zip((*MODELS, MIXTURE), fit.inspected, strict=True):
                 loss, error = _scores(problem.target[test], classes, answers)
                 row |= {f"loss_{name}": loss, f"error_{name}": error}

@@ -11,6 +11,7 @@ from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from benchmarks.faults import FAULTS
 from benchmarks.findings import context_of, is_found, read
 from woodgrain._base.results import plain
+from woodgrain.data.structure import Structure
 from woodgrain.diagnosis.findings import (
     checks_run,
     duplicates,
@@ -34,7 +35,10 @@ def table(numeric=False, rows=900, noise=1.0):
 
 
 def found(kind, X, y, **given):
-    return list(kind.find(replace(context_of(X, y), **given)))
+    context = context_of(X, y)
+    score = given.pop("score", context.score)
+    table = replace(context.table, structure=Structure(**given))
+    return list(kind.find(replace(context, table=table, score=score)))
 
 
 @TASKS

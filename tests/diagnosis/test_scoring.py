@@ -153,9 +153,12 @@ def board_of(monkeypatch, seed, skills):
             ["logistic", "oblique-forest", "boosted-forest"], skills, strict=True
         )
     }
-    monkeypatch.setattr(module, "_candidates", lambda task: members)
+    mixed = (
+        np.mean([*members.values()], axis=0) if np.ptp(skills) == 0 else members["oblique-forest"]
+    )
+    monkeypatch.setattr(module, "_auto", lambda task: (mixed, members))
     problem = as_problem(np.zeros((200, 1)), y)
-    return module.leaderboard(Experiment(problem, SCORES["roc_auc"], 1, None, None, seed, 1))
+    return module.leaderboard(Experiment(problem, SCORES["roc_auc"], 1, seed, 1))
 
 
 def test_picking_the_best_of_equals_does_not_flatter_the_evaluation(monkeypatch):

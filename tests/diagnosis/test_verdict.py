@@ -36,6 +36,7 @@ FLAT, HALVING = Slope(0.0, 0.01), Slope(math.log(2), 0.01)
 def test_difficulty_weighs_the_score_against_its_baseline(scoring, score, baseline, level):
     def evaluation(half):
         return SimpleNamespace(
+            task="classification",
             scoring=scoring,
             scores={scoring: score},
             baselines={scoring: baseline},

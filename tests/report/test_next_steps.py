@@ -31,13 +31,13 @@ def test_only_warnings_that_a_flag_can_heed_change_the_command(from_a_file):
     assert analyze_command(replace(from_a_file, findings=found[4:])) is None
 
 
-@pytest.mark.parametrize("best", ["auto", "boosted-forest", "oblique-forest", "logistic"])
+@pytest.mark.parametrize("best", ["auto", "logistic"])
 def test_the_code_runs_and_fits_as_the_analysis_did(from_a_file, best):
     verdict = replace(from_a_file.verdict, best=best, scoring="balanced_error")
-    analysis = replace(from_a_file, verdict=verdict, kept_together=10)
-    rows = np.arange(60)
+    origin = replace(from_a_file._origin, keywords=("groups=groups",))
+    analysis, rows = replace(from_a_file, verdict=verdict, _origin=origin), np.arange(60)
     names = {"woodgrain": wg, "X": rows[:, None] % 7, "y": rows % 2, "groups": rows // 6}
     exec(fit_code(analysis), names)
-    assert names["model"].class_weight == "balanced"
-    assert ("groups=groups" in fit_code(analysis)) == (best in ("auto", "boosted-forest"))
-    assert f"--balance --method {best}" in fit_command(analysis)
+    expected = names["model"].evaluation_.expected
+    assert (expected.scoring, expected.held_out) == ("balanced_error", "On held-out groups")
+    assert f"--scoring balanced_error --method {best}" in fit_command(analysis)

@@ -16,8 +16,8 @@ from woodgrain.advice.meta_features import ROWS, MetaFeatures, describe
 from woodgrain.advice.reasons import reasons
 from woodgrain.advice.similarity import similarity
 from woodgrain.data.encoder import SCALES, Encoder
-from woodgrain.data.grouping import as_groups
 from woodgrain.data.problem import as_problem
+from woodgrain.data.row_arguments import RowArguments
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.splits import lone_class_notes
 
@@ -103,8 +103,8 @@ def advise(
     Args:
         X: an array or frame of numbers, text and gaps.
         y: a label, or a number, for each row.
-        groups: a value for each row. Rows that share one (a patient, a site) are held out
-            together, and the error is then for new groups.
+        groups: a value for each row, or a column's name. Rows that share one (a patient, a site)
+            are held out together, and the error is then for new groups.
         task: "classification" or "regression"; by default, chosen from `y`.
         scale: the advice is always for "range", on which the known problems were studied. Any
             other gets a note.
@@ -114,9 +114,9 @@ def advise(
     """
     check_choice("scale", scale, SCALES)
     seed = one_seed(random_state)
-    problem = as_problem(X, y, max_rows, seed, task)
-    groups, task = as_groups(groups, problem.given, problem.rows), problem.task
-    meta, recalls, independent = describe(problem, groups, seed, n_jobs)
+    table = as_problem(X, y, task=task, arguments=RowArguments(groups))
+    problem, task = table.without_strays().sample(max_rows, seed).with_copies(), table.task
+    meta, recalls, independent = describe(problem, seed, n_jobs)
     forecast = forecaster(task).forecast(meta, independent)
     error, (low, high) = forecast.errors[forecast.method], forecast.interval
     alike = similarity(meta, model_atlas(task), forecast.method, task)

@@ -1,20 +1,20 @@
 """What the adviser sees of a problem: its size, three measures, the probes and the landmarks."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.blas import one_blas_thread
-from woodgrain._base.folds import draw_folds
 from woodgrain._base.seeds import generator
-from woodgrain.advice.atlas import BOOSTER, FOREST, MODELS, method_name
+from woodgrain.advice.atlas import BOOSTER, MODELS, method_name
 from woodgrain.advice.probes import DISCRIMINANTS, PROBES, Probes, probe_inputs
 from woodgrain.complexity.measuring import measure_problem
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.problem import Problem
-from woodgrain.evaluation.estimators import Estimator, bind
+from woodgrain.evaluation.estimators import Estimator, bind_light
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.intervals import effective_rows
 from woodgrain.evaluation.loop import Prediction, cross_predict
@@ -26,8 +26,6 @@ from woodgrain.models.auto.regions import blend_weights
 ROWS = 5000  # the atlas's meta-features come from samples of at most this size
 MEASURES = ("N1", "N2", "F1")  # each takes all classes at once, so many classes cost no more
 _LANDMARK_ROWS, _ENOUGH_TESTED = 3000, 900
-_BOOSTER = f"{BOOSTER}:n_folds=1:pairs=False:directions=False:learning_rate=0.2:max_iter=60"
-LIGHT = {FOREST: f"{FOREST}:n_estimators=16", BOOSTER: _BOOSTER}
 
 MetaFeatures = dict[str, float]
 
@@ -38,25 +36,25 @@ class Probing(NamedTuple):
     independent: float  # the rows examined, counting those of a group as fewer
 
 
-def describe(problem: Problem, groups: Ints | None, seed: int, n_jobs: int | None) -> Probing:
+def describe(problem: Problem, seed: int, n_jobs: int | None) -> Probing:
     """All the meta-features. The measures and the probes are for classes only."""
     if problem.task == "classification":
-        found = _probes(problem, groups, seed, n_jobs)
+        found = _probes(problem, seed, n_jobs)
     else:
         sizes = _sizes(problem, Encoder.learn(problem.columns, "none"))
         found = Probing(sizes, np.zeros(0), len(problem))
-    return found._replace(meta=found.meta | _landmarks(problem, groups, seed, n_jobs))
+    return found._replace(meta=found.meta | _landmarks(problem, seed, n_jobs))
 
 
-def _probes(problem: Problem, groups: Ints | None, seed: int, n_jobs: int | None) -> Probing:
+def _probes(problem: Problem, seed: int, n_jobs: int | None) -> Probing:
     """`probe_blend` is the error of the probes' best mixture; `probe_quarter`, on 1/4 the rows."""
     encoder = Encoder.learn(problem.columns, "range")
     profile = measure_problem(
         problem, MEASURES, encoder=encoder, metric="euclidean", random_state=seed, n_jobs=n_jobs
     )
-    labels, classes = problem.labels, problem.counts
+    labels, classes, groups = problem.labels, problem.counts, problem.structure.groups
     random = generator(seed, "probes")
-    folds = draw_folds(labels, groups, random)
+    folds = problem.folds(random)
     quarters = [(subsample(train, labels, groups, 0.25, random), test) for train, test in folds]
     splits = [Split(train, test, seed) for train, test in folds + quarters]
     with one_blas_thread:
@@ -85,18 +83,14 @@ def _probes(problem: Problem, groups: Ints | None, seed: int, n_jobs: int | None
     return Probing(meta, 1 - missed, worth)
 
 
-def thirds(
-    problem: Problem, groups: Ints | None, random: np.random.Generator, enough: int
-) -> list[tuple[Ints, Ints]]:
+def thirds(problem: Problem, random: np.random.Generator, enough: int) -> list[tuple[Ints, Ints]]:
     """The folds of a three-fold cross-validation, until `enough` rows have been tested."""
-    folds = draw_folds(problem.labels, groups, random, 3)
+    folds = problem.folds(random, 3)
     tested = np.cumsum([len(test) for _, test in folds])
     return folds[: np.searchsorted(tested, enough) + 1]
 
 
-def _landmarks(
-    problem: Problem, groups: Ints | None, seed: int, n_jobs: int | None
-) -> dict[str, float]:
+def _landmarks(problem: Problem, seed: int, n_jobs: int | None) -> dict[str, float]:
     """The held-out squared error of each model's light version, as a share of a constant's.
 
     For classes that is the Brier score, which a small forest's zeros do not spoil as they do the
@@ -104,12 +98,10 @@ def _landmarks(
     """
     classes = len(problem.classes)
     sample = problem.sample(max(_LANDMARK_ROWS, 2 * classes), seed)
-    if groups is not None:
-        groups = groups[np.searchsorted(problem.rows, sample.rows)]
     random = generator(seed, "landmarks")
-    splits = seeded(thirds(sample, groups, random, _ENOUGH_TESTED), random)
+    splits = seeded(thirds(sample, random, _ENOUGH_TESTED), random)
     estimators = [
-        bind(model, LIGHT.get(model, method_name(model, problem.task)), sample)
+        replace(bind_light(method_name(model, problem.task), sample), name=model)
         for model in MODELS
         if model != BOOSTER or classes <= MOST_CLASSES_TO_BOOST
     ]

@@ -29,6 +29,7 @@ from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.splits import lone_class_notes
 
 _FEW_IN_A_CLASS = 20
+_SKEWED, _LARGEST_USUAL_COUNT = 1.5, 100
 
 
 class Analysis(AnalysisResult, Paged):
@@ -50,6 +51,8 @@ def analyze(
     positive: Any = None,
     groups: Any = None,
     time: Any = None,
+    sample_weight: Any = None,
+    exposure: Any = None,
     task: str | None = None,
     scale: str = "range",
     max_rows: int | None = MOST_ROWS,
@@ -59,14 +62,17 @@ def analyze(
     """Find how good a model can get on a table, what holds it back, and what is wrong with it.
 
     Args:
-        X: an array or frame of numbers, text, dates and gaps.
+        X: an array or frame of numbers, text, dates and missing values.
         y: a label or a number for each row.
-        scoring: the score to judge by, under our name or scikit-learn's. By default it is
-            "roc_auc" for two classes, "error" for more ("balanced_error" if very uneven), and
-            "rmse" for numbers.
+        scoring: the score to fit for and judge by, under our name or scikit-learn's. By default it
+            is "roc_auc" for two classes, "error" for more ("balanced_error" if very uneven),
+            "rmse" for numbers, and "poisson_deviance" with an exposure.
         positive: the class of interest, of two. By default the rarer.
-        groups: a value for each row. Rows that share one (a patient, a site) are held out together.
-        time: a number or date for each row. Models are then tested on later rows than they learnt.
+        groups: a value for each row, or a column's name, as are the next three. Rows that share a
+            group (a patient, a site) are held out together.
+        time: a number or date. Models are then tested on later rows than they learnt.
+        sample_weight: how much each row counts. A row of weight 0 is absent.
+        exposure: what each row's number is a rate times, such as years at risk.
         task: "classification" or "regression". By default the target decides.
         scale: "range", "standard" or "none", for the measures and Ho's methods.
         max_rows: work on a sample of at most this many rows. The measures use at most 5,000, and
@@ -75,23 +81,13 @@ def analyze(
         n_jobs: threads. They do not change the result.
     """
     check_choice("scale", scale, SCALES)
+    settings = {"scoring": scoring, "positive": positive, "task": task}
+    by_row = {"groups": groups, "time": time, "sample_weight": sample_weight, "exposure": exposure}
     models = Modelling.of(
-        X,
-        y,
-        scoring=scoring,
-        positive=positive,
-        groups=groups,
-        time=time,
-        task=task,
-        max_rows=max_rows,
-        random_state=random_state,
-        n_jobs=n_jobs,
+        X, y, **settings, **by_row, max_rows=max_rows, random_state=random_state, n_jobs=n_jobs
     )
-    experiment, problem, score = (
-        models.experiment,
-        models.experiment.problem,
-        models.experiment.score,
-    )
+    experiment = models.experiment
+    problem, score, groups = experiment.problem, experiment.score, models.context.groups
     with progress.task("Analysing", 4) as advance:
         with one_blas_thread:
             board = models.board
@@ -114,6 +110,7 @@ def analyze(
         *lone_class_notes(problem),
         *board.notes,
         *_notes(experiment, parts),
+        *(_suited_score(problem) if scoring is None else ()),
         *(why for name, why in undefined.items() if name != "ceiling" or problem.classes.size),
     ]
     if conflicting:  # its note sets the count against the error, which the measures' cannot
@@ -137,12 +134,19 @@ def analyze(
         leaking_columns=leaking_columns(findings),
         rows=len(problem),
         given_rows=len(models.samples.table),
-        kept_together=None if experiment.groups is None else int(experiment.groups.max()) + 1,
+        kept_together=None if groups is None else int(groups.max()) + 1,
         by_time=time is not None,
         undefined=undefined,
         notes=tuple(dict.fromkeys(notes)),
-        _origin=TableOrigin(),
+        _origin=TableOrigin(keywords=_as_code(settings, by_row)),
     )
+
+
+def _as_code(settings: dict[str, Any], by_row: dict[str, Any]) -> tuple[str, ...]:
+    """Values for each row go by the argument's own name."""
+    given = {name: own for name, own in (settings | by_row).items() if own is not None}
+    plain = {name: np.asarray(own).item() for name, own in given.items() if np.isscalar(own)}
+    return tuple(f"{name}={repr(plain[name]) if name in plain else name}" for name in given)
 
 
 def _error(held: HeldOut) -> float:
@@ -154,8 +158,8 @@ def _left_out(X: Any, problem: Problem) -> tuple[str, ...]:
     """By `read_table`, which records them on the frame, or else by the encoder."""
     columns, unread = problem.columns, getattr(X, "attrs", {}).get("left_out", ())
     used = set(Encoder.learn(columns, "none").sources.tolist())
-    empty = np.isnan(columns.values).all(axis=0)
-    return *unread, *(n for j, n in enumerate(columns.names) if j not in used and not empty[j])
+    filled = np.count_nonzero(~np.isnan(columns.values), axis=0)
+    return *unread, *(n for j, n in enumerate(columns.names) if j not in used and filled[j])
 
 
 def _notes_of_parts(models: Modelling, parts: Complexity) -> list[str]:
@@ -190,35 +194,47 @@ def _notes(experiment: Experiment, parts: Complexity) -> list[str]:
         for part, rows in used.items()
         if rows < len(problem)
     ]
-    if np.isnan(problem.columns.values[:, np.equal(problem.columns.types, "number")]).any():
-        notes.append("Only the boosted forest takes missing numbers as they are, with no median.")
-    if experiment.groups is not None:
-        notes.append(
-            "Groups are kept together in the scores. The measures and the hardest rows take no "
-            "account of them."
-        )
-    if experiment.time is not None:
+    structure = problem.structure
+    if structure.time is not None:
         notes.append(
             "The scores are for the later half of the rows, in blocks that are each tested after "
-            "learning from earlier ones. Rows are ranked only within their block. The measures "
-            "take no account of time."
+            "learning from earlier ones. Rows are ranked only within their block."
+        )
+    grouped = structure.groups is not None and not structure.copies
+    if grouped or any(
+        x is not None for x in (structure.time, structure.weights, structure.exposure)
+    ):
+        notes.append(
+            "The measures describe the rows as they lie, and take no account of groups, time, "
+            "weights or exposure."
         )
     if experiment.score.name == "balanced_error":
-        notes.append(
-            "For the balanced error, each row is given the class that is likeliest for its size. "
-            'To get such answers, fit with --balance (class_weight="balanced").'
-        )
+        notes.append("For the balanced error, each row is given the class likeliest for its size.")
         if (fewest := int(problem.counts.min())) < _FEW_IN_A_CLASS:
             notes.append(
                 f"Class {str(problem.classes[problem.counts.argmin()])!r} has only "
                 f"{counted(fewest, 'row')}, yet counts as much as any other in the balanced error. "
                 "For a steadier score, choose error or log_loss as the scoring (--scoring)."
             )
-    if experiment.score.name == "mae":
-        notes.append(
-            "The models predict means, while the least MAE calls for medians. On a skewed target, "
-            "a better MAE than theirs can be had."
-        )
     if len(problem.columns.names) > MOST_COLUMNS:
         notes.append(f"Importances are for the {MOST_COLUMNS} columns that the model uses most.")
     return notes
+
+
+def _suited_score(problem: Problem) -> list[str]:
+    """A note where a count or a skewed amount is judged by the RMSE for want of a named score."""
+    y = problem.values
+    if y is None or problem.structure.exposure is not None or y.min() < 0:
+        return []
+    if np.mean(((y - y.mean()) / y.std()) ** 3) < _SKEWED:
+        return []
+    if not (y % 1).any() and np.median(y) < _LARGEST_USUAL_COUNT:
+        kind, name = "a count", "poisson_deviance"
+    else:
+        kind, name = "a skewed amount", "gamma_deviance" if y.min() > 0 else "tweedie_deviance"
+    return [
+        f"The target looks like {kind}, so its largest values decide the RMSE. With --scoring "
+        f"{name}, models would still predict the mean, but a miss would count relative to the "
+        f"size of the target. With mae they would predict the median, which over all rows is "
+        f"{np.median(y):.4g} where the mean is {y.mean():.4g}."
+    ]

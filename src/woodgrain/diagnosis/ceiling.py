@@ -80,9 +80,8 @@ def conflicts(problem: Problem, error: float) -> Conflicts:
     cells = equal_rows(problem.columns.values, least=1 / (len(problem) + 1))
     if cells is None:
         return Conflicts(0, 0.0, False)
-    counts = pd.Series(problem.labels).groupby(cells).value_counts().groupby(level=0)
-    sizes, largest = counts.sum(), counts.max()
-    least = float((sizes - largest).sum() / len(problem))
-    return Conflicts(
-        int(sizes[sizes > largest].sum()), least, least > 0 and least >= _NOTABLE * error
-    )
+    weights = pd.Series(problem.weighted.weights, range(len(problem)), float).fillna(1)
+    by_label = weights.groupby([cells, problem.labels]).sum().groupby(level=0)
+    mixed = by_label.size().to_numpy() > 1
+    least = float((by_label.sum() - by_label.max()).sum() / weights.sum())
+    return Conflicts(int(mixed[cells].sum()), least, least > 0 and least >= _NOTABLE * error)

@@ -13,7 +13,6 @@ import pandas as pd
 
 from woodgrain._base.arrays import Ints
 from woodgrain._base.errors import InputError
-from woodgrain._base.folds import draw_folds
 from woodgrain._base.seeds import generator
 from woodgrain.advice.atlas import percentiles
 from woodgrain.advice.rules import RuleCheck, check_rules
@@ -24,8 +23,8 @@ from woodgrain.complexity.projection import Projection, project
 from woodgrain.complexity.separating import separating_columns
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.problem import Problem
+from woodgrain.diagnosis.experiment import Samples
 from woodgrain.diagnosis.modelling import Modelling
-from woodgrain.diagnosis.samples import Samples
 from woodgrain.evaluation.compare import compare_problem
 from woodgrain.evaluation.comparison import Comparison
 
@@ -101,7 +100,7 @@ class _Steps:
         return {"scale": self.scale, "random_state": self.samples.seed, "n_jobs": self.n_jobs}
 
     def compare(self, part: Problem, label: str) -> Comparison:
-        return compare_problem(part, label=label, **self.settings)
+        return compare_problem(part.with_copies(), label=label, **self.settings)
 
     def hard_rows(self, few: Problem, models: Modelling) -> pd.DataFrame:
         """The best model's suspects, which the findings name too, as `hardness` describes them.
@@ -158,7 +157,7 @@ class _Steps:
         ranked = np.lexsort((-pairs["boundary"].to_numpy(), -fair))
         parts = ((i, problem.pair(*positions[i])) for i in ranked)
         sampled = ((i, part, self.samples.take(COMPARED_ROWS, part)) for i, part in parts)
-        usable = (one for one in sampled if only or self._can_split(one[2]))
+        usable = (one for one in sampled if only or _can_split(one[2]))
         for i, part, few in islice(usable, _HARD_PAIRS):
             measured = pairs.iloc[i]
             values = {name: float(measured[name]) for name in measures}
@@ -178,11 +177,10 @@ class _Steps:
             )
         return tuple(found)
 
-    def _can_split(self, part: Problem) -> bool:
-        """Not if it lies within one group or one time."""
-        try:
-            groups, time = self.samples.groups_of(part), self.samples.time_of(part)
-            draw_folds(part.labels, groups, generator(0, "any"), time=time)
-        except InputError:
-            return False
-        return True
+
+def _can_split(part: Problem) -> bool:
+    """Not if it lies within one group or one time."""
+    try:
+        return len(part.folds(generator(0, "any"))[0][0]) > 0
+    except InputError:
+        return False

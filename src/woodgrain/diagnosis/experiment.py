@@ -1,18 +1,37 @@
-"""What every model of an analysis is asked to do: the rows, their folds and the score."""
+"""What the models of an analysis are asked to do: their samples of rows, folds and score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from woodgrain._base.arrays import Floats, Ints
-from woodgrain._base.folds import INNER_FOLDS, draw_folds, time_blocks
 from woodgrain._base.seeds import generator
 from woodgrain.data.problem import Problem
+from woodgrain.data.structure import INNER_FOLDS
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.loop import Prediction
 from woodgrain.evaluation.scores import Score
 from woodgrain.evaluation.splits import Split, seeded
+
+_FEWEST_A_CLASS = 4  # rows, on average, however small a part's own limit is
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    table: Problem  # every row
+    max_rows: int | None  # None lifts every part's own limit too
+    seed: int
+
+    def take(self, limit: int, within: Problem | None = None) -> Problem:
+        """A sample for a part that can afford `limit` rows. Only `max_rows` adds a note."""
+        whole = self.table if within is None else within
+        if self.max_rows is None:
+            return whole
+        limit = max(limit, _FEWEST_A_CLASS * len(whole.classes))
+        if self.max_rows <= limit:
+            return whole.sample(self.max_rows, self.seed)
+        return replace(whole.sample(limit, self.seed), notes=whole.notes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +39,6 @@ class Experiment:
     problem: Problem
     score: Score
     positive: int
-    groups: Ints | None
-    time: Ints | None
     seed: int
     n_jobs: int | None
 
@@ -29,14 +46,12 @@ class Experiment:
     def folds(self) -> list[Split]:
         """From the stream of the booster's own folds, so each has one model's predictions."""
         random = generator(self.seed, INNER_FOLDS)
-        return seeded(draw_folds(self.problem.labels, self.groups, random, time=self.time), random)
+        return seeded(self.problem.folds(random), random)
 
     @cached_property
     def clusters(self) -> Ints | None:
         """Rows that may err together: those of one block of time, or else of one group."""
-        if self.time is None:
-            return self.groups
-        return time_blocks(self.time, np.concatenate([fold.test for fold in self.folds]))
+        return self.problem.structure.clusters(np.concatenate([fold.test for fold in self.folds]))
 
     def clusters_of(self, rows: Ints) -> Ints | None:
         return None if self.clusters is None else self.clusters[rows]
@@ -44,7 +59,7 @@ class Experiment:
     def held_out(self, rows: Ints, output: Floats) -> HeldOut:
         """From the probabilities or the numbers that a model gave for these rows.
 
-        The answer is the likeliest class, or for the balanced error the likeliest for its size.
+        The answers are the classes that are best for the score.
         """
         return self.score.decided(HeldOut.of_output(self.problem, rows, output, self.positive))
 

@@ -36,6 +36,9 @@ def permutation_importances(
     rows = tested[np.argsort(turns, kind="stable")[:_MOST_ROWS]]
     kept = np.bincount(problem.labels[rows], minlength=len(problem.counts))
     weights = (problem.given_counts / np.maximum(kept, 1))[problem.labels[rows]]
+    structure = problem.structure.take(rows)
+    weights = weights if structure.weights is None else weights * structure.weights
+    exposure = np.ones(len(rows)) if structure.exposure is None else structure.exposure
     homes = [(model, np.flatnonzero(np.isin(rows, own))) for model, own in models]
     columns = problem.columns.take(rows)
     # The shuffled values come from all the tested rows, in which no class is over-represented.
@@ -47,7 +50,7 @@ def permutation_importances(
             if len(own) and problem.classes.size:
                 output[np.ix_(own, model.classes_)] = model.predict_proba(table.take(own))
             elif len(own):
-                output[own] = model.predict(table.take(own))
+                output[own] = model.predict(table.take(own)) * exposure[own]
         return replace(experiment.held_out(rows, output), weights=weights)
 
     score, clusters = experiment.score, experiment.clusters_of(rows)

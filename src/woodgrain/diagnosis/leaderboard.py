@@ -11,18 +11,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from woodgrain._base.arrays import Bools, Floats, Ints
+from woodgrain._base.arrays import Floats
 from woodgrain._base.words import listed
-from woodgrain.advice.atlas import BOOSTER, FOREST, LINEAR, method_name
+from woodgrain.advice.atlas import BOOSTER, FOREST, LINEAR, MIXTURE, method_name
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.evaluation.estimators import bind
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.intervals import interval
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.significance import LEVEL, paired_t
+from woodgrain.evaluation.testing import answered, fit_and_test
 from woodgrain.models.auto.members import linear_terms
-from woodgrain.models.mixture import Mixture
-from woodgrain.registry import make_classifier, make_regressor
+from woodgrain.registry import described
 
 # Up to this size, a method that `auto` passes over is still fitted for the leaderboard.
 _CHEAP_ROWS, _CHEAP_COLUMNS, _CHEAP_CLASSES = 2000, 200, 30
@@ -49,7 +49,7 @@ class Leaderboard(NamedTuple):
 def leaderboard(experiment: Experiment) -> Leaderboard:
     problem, score = experiment.problem, experiment.score
     methods = [method_name(LINEAR, problem.task), FOREST, BOOSTER]  # simplest first
-    members = _candidates(experiment)
+    mixed, members = _auto(experiment)
     outputs = {name: members[name] for name in methods if name in members}
     sizes = *problem.columns.shape, len(problem.classes)
     cheap = np.less_equal(sizes, (_CHEAP_ROWS, _CHEAP_COLUMNS, _CHEAP_CLASSES)).all()
@@ -57,7 +57,8 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
     tried = cheap or len(problem) * terms <= _CHEAP_LINEAR, True, cheap
     missing = [name for name in compress(methods, tried) if name not in members]
     if missing:
-        estimators, label = [bind(name, name, problem) for name in missing], "Fitting other methods"
+        estimators = [bind(name, name, problem, scoring=score.name) for name in missing]
+        label = "Fitting other methods"
         found = cross_predict(estimators, experiment.folds, n_jobs=experiment.n_jobs, label=label)
         outputs |= {name: experiment.output(fits) for name, fits in found.items()}
     notes = []
@@ -65,17 +66,14 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
         notes.append(
             f"The leaderboard leaves out {listed(slow)}, which would be slow on this table."
         )
-    members = members or {FOREST: outputs[FOREST]}  # which is all that `auto` is on a tiny table
+    outputs = {name: outputs[name] for name in methods if name in outputs}
+    outputs[MIXTURE] = mixed if members else outputs[FOREST]  # all that it is on a tiny table
 
-    answered = np.all([_answered(output) for output in (outputs | members).values()], axis=0)
-    tests = [test for _, rows, _ in experiment.folds if len(test := rows[answered[rows]])]
+    tested = np.all([answered(output) for output in outputs.values()], axis=0)
+    tests = [test for _, rows, _ in experiment.folds if len(test := rows[tested[rows]])]
     rows = np.concatenate(tests)
     folds = np.repeat(np.arange(len(tests)), [len(test) for test in tests])
-    outputs = {name: outputs[name][rows] for name in methods if name in outputs}
-    outputs["auto"] = _mixed(
-        experiment, np.stack([one[rows] for one in members.values()]), rows, folds
-    )
-    entries = {name: experiment.held_out(rows, output) for name, output in outputs.items()}
+    entries = {name: experiment.held_out(rows, output[rows]) for name, output in outputs.items()}
 
     ranked = sorted(entries, key=lambda name: _loss(experiment, entries[name]))
     by_fold = {
@@ -91,43 +89,21 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
         columns=["method", "score", "low", "high"],
     )
     p = [paired_t(by_fold[name] - by_fold[ranked[0]], overlap, size)[1] for name in ranked]
-    # A class of a few rows makes the folds' scores so erratic that the test misses a plain gap.
+    # A class of a few rows makes the folds' scores so erratic that the test misses a plain lead.
     apart = (frame["low"] > frame["high"][0]) | (frame["high"] < frame["low"][0])
     frame["tied"] = ~(np.less(p, LEVEL) | apart)
     # The highest of several close scores owes something to luck, and `auto` is named beforehand.
-    method = "auto" if frame["tied"][ranked.index("auto")] else ranked[0]
+    method = MIXTURE if frame["tied"][ranked.index(MIXTURE)] else ranked[0]
     return Leaderboard(frame, entries, method, notes)
 
 
-def _candidates(experiment: Experiment) -> dict[str, Floats]:
-    """The out-of-fold predictions of each candidate of `auto`."""
-    problem = experiment.problem
-    make = make_classifier if problem.classes.size else make_regressor
-    auto = make("auto", random_state=experiment.seed, n_jobs=experiment.n_jobs)
-    auto.fit(
-        problem.columns,
-        problem.y,
-        problem.sampling_weights,
-        groups=experiment.groups,
-        time=experiment.time,
-    )
-    return {name: output for name, output in auto.held_out_.items() if _answered(output).any()}
-
-
-def _mixed(experiment: Experiment, members: Floats, rows: Ints, folds: Ints) -> Floats:
-    """The mixture of `auto`, learnt for each fold from the other folds, or the earlier ones."""
-    mixed, held = members.mean(axis=0), experiment.held_out(rows, members[0])
-    shuffled = experiment.time is None
-    for k in np.unique(folds):
-        own, known = folds == k, folds != k if shuffled else folds < k
-        if known.any() and len(members) > 1:
-            mixture = Mixture.learn(members[:, known], held.y[known], held.weights[known], shuffled)
-            mixed[own] = mixture.apply(members[:, own])
-    return mixed
-
-
-def _answered(output: Floats) -> Bools:
-    return ~np.isnan(output if output.ndim == 1 else output[:, 0])
+def _auto(experiment: Experiment) -> tuple[Floats, dict[str, Floats]]:
+    """The held-out predictions of `auto`, as `fit` gets them, and those of each candidate."""
+    problem, seed = experiment.problem, experiment.seed
+    aims = {} if problem.classes.size else {"scoring": experiment.score.name}
+    auto = described(MIXTURE, problem.task, random_state=seed, n_jobs=experiment.n_jobs, **aims)
+    mixed = fit_and_test(auto, problem.columns, problem.y, problem.weighted, seed)
+    return mixed, {name: own for name, own in auto.held_out_.items() if answered(own).any()}
 
 
 def _loss(experiment: Experiment, held: HeldOut) -> float:

@@ -11,14 +11,12 @@ from woodgrain._base.errors import check_limit
 from woodgrain._base.seeds import Seed, one_seed
 from woodgrain.complexity.hardness import row_names
 from woodgrain.complexity.suspects import suspect_targets, usual_errors
-from woodgrain.data.grouping import as_groups, as_time
-from woodgrain.data.problem import as_problem
+from woodgrain.data.problem import Problem, as_problem
 from woodgrain.data.row_arguments import RowArguments
-from woodgrain.diagnosis.experiment import Experiment
+from woodgrain.diagnosis.experiment import Experiment, Samples
 from woodgrain.diagnosis.findings import Context, Finding, find_all, labels, segment
 from woodgrain.diagnosis.leaderboard import Leaderboard, leaderboard
 from woodgrain.diagnosis.outlook import LearningCurve, learning_curve
-from woodgrain.diagnosis.samples import Samples
 from woodgrain.evaluation.evaluate import Evaluation, evaluation_of
 from woodgrain.evaluation.scores import choose_positive, score_for, task_of
 
@@ -30,6 +28,7 @@ MOST_CELLS = 2_000_000  # rows × classes: each model holds a probability for ev
 class Modelling:
     """Each step is done once, when it is first needed."""
 
+    given: Problem  # with any stray labels, which `samples` lacks
     samples: Samples
     experiment: Experiment
     names: pd.Index  # of the input's rows
@@ -44,23 +43,26 @@ class Modelling:
         positive: Any = None,
         groups: Any = None,
         time: Any = None,
+        sample_weight: Any = None,
+        exposure: Any = None,
         task: str | None = None,
         max_rows: int | None = MOST_ROWS,
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> "Modelling":
         """Check the arguments of `analyze`."""
-        table, seed = (
-            as_problem(X, y, task=task_of(scoring, task), arguments=RowArguments(groups, time)),
+        arguments, seed = (
+            RowArguments(groups, time, sample_weight, exposure),
             one_seed(random_state),
         )
+        given = as_problem(X, y, task=task_of(scoring, task), arguments=arguments)
+        table = given.without_strays()
         score = score_for(scoring, table)
         chosen = choose_positive(positive, table.classes, table.given_counts)
-        order = as_groups(groups, table.given, table.rows), as_time(time, table.given, table.rows)
-        samples = Samples(table, *order, check_limit("max_rows (--max-rows)", max_rows, 2), seed)
+        samples = Samples(table, check_limit("max_rows (--max-rows)", max_rows, 2), seed)
         used = samples.take(MOST_CELLS // len(table.classes) if table.classes.size else len(table))
-        order = samples.groups_of(used), samples.time_of(used)
-        return cls(samples, Experiment(used, score, chosen, *order, seed, n_jobs), row_names(X, y))
+        experiment = Experiment(used.with_copies(), score, chosen, seed, n_jobs)
+        return cls(given, samples, experiment, row_names(X, y))
 
     @cached_property
     def board(self) -> Leaderboard:
@@ -84,17 +86,16 @@ class Modelling:
     @cached_property
     def context(self) -> Context:
         """With a seed of its own, so that the user's cannot change a warning."""
-        experiment, samples = self.experiment, self.samples
-        score, order = experiment.score, (samples.groups, samples.time)
-        return Context(
-            samples.table, score, experiment.positive, self.names, *order, 0, experiment.n_jobs
-        )
+        own = self.experiment
+        table = self.samples.table.with_copies() if own.problem.sampled else own.problem
+        return Context(table, own.score, own.positive, self.names, 0, own.n_jobs)
 
     @cached_property
     def findings(self) -> list[Finding]:
         doubted = labels.find(self.context, self.experiment.problem, self.board.best, self._worst)
         weak = segment.find(self.evaluation.segments, self.experiment.score)
-        return list(find_all(self.context, [*doubted, *weak]))
+        strays = labels.find_strays(self.context, self.given)
+        return list(find_all(self.context, [*strays, *doubted, *weak]))
 
     @cached_property
     def _worst(self) -> Ints:

@@ -13,7 +13,7 @@ from woodgrain._base.threads import spans
 from woodgrain.advice.atlas import BOOSTER, FOREST, MIXTURE
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.diagnosis.leaderboard import Leaderboard
-from woodgrain.evaluation.estimators import bind
+from woodgrain.evaluation.estimators import bind_light
 from woodgrain.evaluation.evaluate import Evaluation
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.intervals import interval, margin
@@ -21,11 +21,6 @@ from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.scores import SCORES, Score
 from woodgrain.evaluation.splits import Split, subsample
 
-# Only the curve's slope is carried over to the best model, so light versions will do.
-_LIGHT = {
-    FOREST: f"{FOREST}:n_estimators=25",
-    BOOSTER: f"{BOOSTER}:n_folds=1:learning_rate=0.15:pairs=False:directions=False",
-}
 _SHARES = (0.25, 0.5, 1.0)  # of each fold's training rows
 _ENOUGH_TESTED = 3000
 _FEWEST_TO_BOOST = 1000  # rows; a quarter of fewer cannot tell a booster when to stop
@@ -83,14 +78,18 @@ def learning_curve(experiment: Experiment, board: Leaderboard) -> LearningCurve:
         method = FOREST
     tested = np.cumsum([len(fold.test) for fold in experiment.folds[::-1]])
     folds = experiment.folds[::-1][: np.searchsorted(tested, _ENOUGH_TESTED) + 1]
-    labels, groups = experiment.problem.labels, experiment.groups
+    labels, groups = experiment.problem.labels, experiment.problem.structure.groups
     splits = [
         Split(subsample(train, labels, groups, share, generator(seed, "thinning")), test, seed)
         for share in _SHARES
         for train, test, seed in folds
     ]
+    # Only the curve's slope is carried over to the best model, so a light version will do.
+    light = bind_light(method, experiment.problem, experiment.score.name)
+    if method == BOOSTER:  # a fixed number of rounds would hide what more rows give
+        light.model.set_params(max_iter="auto")
     fits = cross_predict(
-        [bind(method, _LIGHT.get(method, method), experiment.problem)],
+        [light],
         splits,
         inspect=lambda model, *_: model,
         n_jobs=experiment.n_jobs,
@@ -148,10 +147,11 @@ def outlook(curve: LearningCurve, best: Evaluation) -> tuple[pd.DataFrame, str |
 def beats_baseline(evaluation: Evaluation, scoring: str | None = None) -> bool:
     """Whether a cross-validated score is clearly better than the constant answer's.
 
-    By default it is the score that notices the faintest pattern. Where there is none, the folds
-    share their chance patterns, which can double the variance that the interval allows for.
+    For classes, the default is the score that notices the faintest pattern. Where there is none,
+    the folds share their chance patterns, which can double the variance that the interval allows.
     """
-    score = SCORES[scoring or ("roc_auc" if evaluation.task == "classification" else "rmse")]
+    faintest = "roc_auc" if evaluation.task == "classification" else evaluation.scoring
+    score = SCORES[scoring or faintest]
     worst = max(map(score.loss, evaluation.intervals[score.name]))
     loss = score.loss(evaluation.scores[score.name])
     return bool(loss + math.sqrt(2) * (worst - loss) < score.loss(evaluation.baselines[score.name]))

@@ -18,10 +18,14 @@ from woodgrain.evaluation.evaluate import Evaluation
 
 @dataclass(frozen=True)
 class TableOrigin:
-    """Where the table came from: its name, and the command-line words that read it again."""
+    """Where the table came from: its name, and the command-line words that read it again.
+
+    `keywords` are those that the caller gave to `analyze` and that `fit` needs too, as code.
+    """
 
     name: str = "Your table"
     arguments: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,7 +12,7 @@ from woodgrain.diagnosis.outlook import Slope, beats_baseline
 from woodgrain.evaluation.comparison import Comparison
 from woodgrain.evaluation.evaluate import Evaluation
 from woodgrain.evaluation.intervals import NORMAL_MARGIN
-from woodgrain.evaluation.scores import SCORES
+from woodgrain.evaluation.scores import SCORES, Score
 from woodgrain.evaluation.significance import winner
 
 Difficulty = Literal["easy", "moderate", "hard", "very hard"]
@@ -32,8 +32,8 @@ _OPENINGS = {
     "very hard": "A very hard problem",
 }
 # Doubling the rows helps if it removes this share of the loss. Half of it is enough for the scores
-# that fall more slowly: a root, a mean distance and a logarithm.
-_WORTHWHILE, _SLOW_SCORES = 0.1, ("rmse", "mae", "log_loss")
+# that fall more slowly: roots, mean distances and logarithms.
+_WORTHWHILE = 0.1
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,8 @@ def make_verdict(
 ) -> Verdict:
     """`slope` is that of the headline score's learning curve."""
     name, level, best = evaluation.scoring, difficulty(evaluation), board.method
-    helps = more_rows_help(slope, _WORTHWHILE / (2 if name in _SLOW_SCORES else 1))
+    slow = name == "log_loss" or _is_amount(SCORES[name])
+    helps = more_rows_help(slope, _WORTHWHILE / (2 if slow else 1))
     cause: Cause = "overlap" if evaluation.task == "classification" else "noise"
     if helps is not False:
         values = (parts.hard_pairs[0] if parts.hard_pairs else parts.profile).values
@@ -124,15 +125,19 @@ def headline(level: Difficulty, evaluation: Evaluation) -> str:
     if math.isnan(value):
         return f"The rows that could be tested do not define the {score.title}"
     is_error = score.name in ("error", "balanced_error")
-    if score.name in ("rmse", "mae"):
+    if _is_amount(score):
         value, constant = float(f"{value:.3g}"), float(f"{constant:.3g}")
     baseline = score.text(constant)
     found = f"about {score.text(value)} {score.title}"
     if not is_error:
-        article = "a" if score.name in ("roc_auc", "log_loss", "brier") else "an"
+        article = "an" if score.title.startswith(("a", "F1", "MAE", "RMS", "R²")) else "a"
         found = f"{article} {score.title} of about {score.text(value)}"
     against = "against" if beats_baseline(evaluation, score.name) else "not clearly better than"
     return f"{_OPENINGS[level]}: expect {found}, {against} {baseline} for a constant answer"
+
+
+def _is_amount(score: Score) -> bool:
+    return score.task == "regression" and not score.higher_is_better
 
 
 def more_rows_help(slope: Slope, worthwhile: float = _WORTHWHILE) -> bool | None:

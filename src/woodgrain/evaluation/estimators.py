@@ -31,7 +31,7 @@ from woodgrain.data.missing import with_indicators
 from woodgrain.data.problem import Problem
 from woodgrain.data.row_arguments import RowArguments
 from woodgrain.data.structure import Structure
-from woodgrain.registry import described
+from woodgrain.registry import described, light
 
 Methods = Iterable[Any] | Mapping[str, Any]
 
@@ -201,6 +201,12 @@ def bind(
         given = replace(bound, X=_take(X if hasattr(X, "columns") else as_block(X), problem.rows))
     refusal = _refusal(given, columns)
     return given if refusal is None else replace(bound, scale=scale, refusal=refusal)
+
+
+def bind_light(name: str, problem: Problem, scoring: str | None = None) -> Estimator:
+    """A registered method with its preset for a quick fit."""
+    aims = {"scoring": scoring} if problem.task == "regression" else {}
+    return replace(bind(name, name, problem), model=light(name, problem.task, **aims))
 
 
 def cause_of(error: BaseException) -> str:

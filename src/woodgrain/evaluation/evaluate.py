@@ -216,7 +216,7 @@ def evaluation_of(
     segments = pd.DataFrame(columns=SEGMENT_COLUMNS)
     if columns is not None and not math.isnan(scores[score.name]):
         own = None if structure.groups is None else structure.groups[held.rows]
-        segments = weak_segments(columns.take(held.rows), score.row_losses(held), own)
+        segments = weak_segments(columns.take(held.rows), score.row_losses(held), own, held.weights)
     plotted = slice(None, None, -(-len(held) // _PLOTTED)) if not held.classes else slice(0)
     points = pd.DataFrame({"predicted": held.predicted[plotted], "observed": held.y[plotted]})
     recalls = (

@@ -54,12 +54,16 @@ class Score:
 
     def baseline(self, held: HeldOut) -> float:
         """The score of the best constant answer for these rows, or of the best constant rate."""
+        return self(self.constant(held))
+
+    def constant(self, held: HeldOut) -> HeldOut:
+        """The same rows with that answer."""
         if held.classes:
             shares = held.class_weights / held.weights.sum()
             held = replace(held, proba=np.broadcast_to(shares, (len(held), held.classes)))
             rivals = {int(shares.argmax()), held.positive if held.classes == 2 else 0}
-            found = [self(replace(held, predicted=np.full(len(held), k))) for k in sorted(rivals)]
-            return min(found, key=lambda value: (math.isnan(value), self.loss(value)))
+            found = [replace(held, predicted=np.full(len(held), k)) for k in sorted(rivals)]
+            return min(found, key=lambda own: (math.isnan(value := self(own)), self.loss(value)))
         exposure, weights = np.ones(len(held)), held.weights
         if held.exposure is not None:
             exposure, weights = (
@@ -67,7 +71,7 @@ class Score:
                 weights * self.objective.exposure_weights(held.exposure),
             )
         rate = self.objective.constant(held.y / exposure, weights)
-        return self(replace(held, predicted=rate * exposure))
+        return replace(held, predicted=rate * exposure)
 
     def text(self, value: float) -> str:
         """A value as it is shown everywhere."""

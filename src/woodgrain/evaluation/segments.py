@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.seeds import generator
@@ -18,7 +18,7 @@ _MOST_SEARCHED = 10_000  # rows
 _QUANTILES = np.array([0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95])
 _MOST_LEVELS, _MOST_CONDITIONS, _MOST_RULES = 30, 400, 5
 _FEWEST_ROWS, _LEAST_SHARE, _MOST_SHARE = 15, 0.01, 0.5  # of a segment, in each half
-_SECOND_CONDITION = 1.1  # how much clearer a rule must be to earn one
+_SECOND_CONDITION = 1.1  # how much clearer a rule must be to get one
 _LEAST_RATIO = 1.2  # of the loss inside to the loss elsewhere
 _LEVEL = 0.01  # of the one-sided tests together
 
@@ -47,31 +47,35 @@ class _Condition(NamedTuple):
         return f"{start} {self.value:.12g}"
 
 
-def weak_segments(columns: Columns, losses: Floats, clusters: Ints | None = None) -> pd.DataFrame:
+def weak_segments(
+    columns: Columns, losses: Floats, clusters: Ints | None = None, weights: Floats | None = None
+) -> pd.DataFrame:
     """``rule, rows, loss, loss_elsewhere``, worst first, with each rule's columns in `attrs`.
 
     `rows` counts all the rows that a rule covers. The losses are means over the confirming rows
     alone, since the search exaggerates them on its own. Rows of one of the `clusters` may err
     together, so they stay in one half and count as few.
     """
+    weights = np.ones(len(losses)) if weights is None else weights / weights.mean()
     searched, confirming = _halves(len(losses), clusters)
     found, taken = [], np.zeros(len(confirming), bool)
-    for rule in _search(columns.take(searched), losses[searched]):
+    for rule in _search(columns.take(searched), losses[searched], weights[searched]):
         covered = np.all([condition.holds(columns.values) for condition in rule], axis=0)
         own = covered[confirming]
-        inside, outside = losses[confirming[own]], losses[confirming[~own]]
         # A rule must hold without the rows of an earlier one, which it may merely contain.
         rest, new = confirming[~taken], own[~taken]
-        if (
-            _confirmed(losses[rest[new]], losses[rest[~new]])
-            and inside.mean() > outside.mean()
-            and (not taken.any() or own.mean() <= _MOST_SHARE)
-            and (clusters is None or _holds_across(clusters[rest], new, losses[rest]))
-        ):
+        units = np.arange(len(rest)) if clusters is None else clusters[rest]
+        if not _confirmed(losses[rest], weights[rest], new, units):
+            continue
+        inside, outside = (
+            np.average(losses[rows], weights=weights[rows])
+            for rows in (confirming[own], confirming[~own])
+        )
+        if inside > outside and (not taken.any() or own.mean() <= _MOST_SHARE):
             taken |= own
             text = " and ".join(condition.text(columns) for condition in rule)
             names = tuple(dict.fromkeys(columns.names[condition.column] for condition in rule))
-            found.append((text, int(covered.sum()), inside.mean(), outside.mean(), names))
+            found.append((text, int(covered.sum()), inside, outside, names))
     found.sort(key=lambda segment: -segment[2])
     frame = pd.DataFrame([segment[:-1] for segment in found], columns=SEGMENT_COLUMNS)
     frame.attrs["columns"] = [segment[-1] for segment in found]
@@ -90,11 +94,13 @@ def _halves(rows: int, clusters: Ints | None) -> tuple[Ints, Ints]:
     return order[first][:_MOST_SEARCHED], order[~first]
 
 
-def _search(columns: Columns, losses: Floats) -> Iterator[tuple[_Condition, ...]]:
+def _search(columns: Columns, losses: Floats, weights: Floats) -> Iterator[tuple[_Condition, ...]]:
     """The clearest rule of one or two conditions, and so on for the rows that are left."""
     if len(losses) < 2 * _FEWEST_ROWS or not np.ptp(losses):
         return
-    excess = (losses - losses.mean()) / losses.std()
+    excess = losses / np.abs(losses).max()  # so that no square overflows
+    excess = weights * (excess - np.average(excess, weights=weights))
+    excess /= excess.std()
     conditions = list(_conditions(columns))
     alone = np.array(
         [
@@ -143,29 +149,21 @@ def _conditions(columns: Columns) -> Iterator[_Condition]:
                 yield from (_Condition(j, test, float(cut)) for test in ("<=", ">"))
 
 
-def _confirmed(inside: Floats, outside: Floats) -> bool:
-    """Welch's test, with Bonferroni's allowance for the number of rules."""
-    if (
-        min(len(inside), len(outside)) < _FEWEST_ROWS
-        or inside.mean() <= _LEAST_RATIO * outside.mean()
-    ):
-        return False
-    variance = inside.var(ddof=1) / len(inside) + outside.var(ddof=1) / len(outside)
-    return bool(inside.mean() - outside.mean() > ndtri(1 - _LEVEL / _MOST_RULES) * variance**0.5)
-
-
-def _holds_across(clusters: Ints, inside: Bools, losses: Floats) -> bool:
-    """The same test with a cluster-robust variance.
+def _confirmed(losses: Floats, weights: Floats, inside: Bools, clusters: Ints) -> bool:
+    """Welch's test with a cluster-robust variance, and Bonferroni's allowance for the rules.
 
     A segment may lie in a few of the clusters, so the side with fewer gives the degrees of freedom.
     """
-    counts = [len(np.unique(clusters[side])) for side in (inside, ~inside)]
-    if min(counts) < 2:
+    sides = inside, ~inside
+    counts = [len(np.unique(clusters[side])) for side in sides]
+    if min(side.sum() for side in sides) < _FEWEST_ROWS or min(counts) < 2:
         return False
-    gap, influence = 0.0, np.zeros(len(losses))
-    for side, sign, count in zip((inside, ~inside), (1, -1), counts, strict=True):
-        own = sign * losses[side]
-        gap += own.mean()
-        influence[side] = (own - own.mean()) / len(own) * (count / (count - 1)) ** 0.5
-    error = np.linalg.norm(np.bincount(clusters, influence))
-    return bool(gap > stdtrit(min(counts) - 1, 1 - _LEVEL / _MOST_RULES) * error)
+    losses = losses / (np.abs(losses).max() or 1)
+    means, influence = [], np.zeros(len(losses))
+    for side, sign, count in zip(sides, (1, -1), counts, strict=True):
+        shares = weights[side] / weights[side].sum()
+        means.append(shares @ losses[side])
+        influence[side] = sign * shares * (losses[side] - means[-1]) * (count / (count - 1)) ** 0.5
+    error = max(np.linalg.norm(np.bincount(clusters, influence)), np.linalg.norm(influence))
+    margin = stdtrit(min(counts) - 1, 1 - _LEVEL / _MOST_RULES) * error
+    return bool(means[0] > _LEAST_RATIO * means[1] and means[0] - means[1] > margin)

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from woodgrain.cli.options import (
+    Exposure,
     Group,
     Jobs,
     Json,
@@ -17,6 +18,7 @@ from woodgrain.cli.options import (
     Scoring,
     Seed,
     Time,
+    Weight,
 )
 from woodgrain.cli.output import check_output, print_json, print_notes, print_status, show, stdout
 
@@ -31,6 +33,8 @@ def analyze(
     positive: Positive = None,
     group: Group = None,
     time: Time = None,
+    weight: Weight = None,
+    exposure: Exposure = None,
     scale: Scale = "range",
     max_rows: MaxRows = 50_000,
     seed: Seed = 0,
@@ -43,22 +47,21 @@ def analyze(
     from woodgrain.report.analysis.summary import analysis_summary, commands
 
     check_output(html, table.path, kind="page")
-    data = table.read(scoring, group=group, time=time)
+    roles = {"group": group, "time": time, "weight": weight, "exposure": exposure}
+    data = table.read(scoring, **roles)
     analysis = analyze(
         data.X.set_axis(data.X.index + 1),  # people count rows from 1
         data.y,
         scoring=scoring,
         positive=positive,
-        groups=data.groups,
-        time=data.time,
-        task=data.task,
+        **data.keywords,
         scale=scale,
         max_rows=max_rows,
         random_state=seed,
         n_jobs=jobs,
     )
     print_notes(analysis.notes)
-    arguments = table.arguments(scoring=scoring, positive=positive, group=group, time=time)
+    arguments = table.arguments(scoring=scoring, positive=positive, **roles)
     source = TableOrigin(data.name, arguments)
     analysis = replace(analysis, notes=(*data.notes, *analysis.notes), _origin=source)
     if html:

@@ -1,7 +1,7 @@
 """What a finding is given, and the refits that it may ask for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from woodgrain._base.arrays import Ints
-from woodgrain._base.folds import draw_folds
 from woodgrain._base.seeds import generator
 from woodgrain.advice.atlas import BOOSTER, FOREST
-from woodgrain.advice.meta_features import LIGHT
 from woodgrain.data.problem import Problem
-from woodgrain.evaluation.estimators import bind
+from woodgrain.data.structure import Structure
+from woodgrain.evaluation.estimators import bind_light
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.scores import Score
@@ -36,8 +35,6 @@ class Context:
     score: Score  # the headline score, in which evidence is quoted
     positive: int
     names: pd.Index  # of the input's rows
-    groups: Ints | None = None  # for each row of `table`, if the user gave them
-    time: Ints | None = None  # likewise
     seed: int = 0
     n_jobs: int | None = None
 
@@ -51,40 +48,36 @@ class Context:
         """The light model's predictions for `sample`."""
         return self.cross_validate(self.sample)
 
-    def groups_of(self, part: Problem) -> Ints | None:
-        if self.groups is None:
-            return None
-        return self.groups[np.searchsorted(self.table.rows, part.rows)]
+    @property
+    def groups(self) -> Ints | None:
+        """For each row of `table`, if the user gave them."""
+        return None if self.table.structure.copies else self.table.structure.groups
 
     def parted_by_time(self, part: Problem, groups: Ints) -> bool:
         """Whether the user's time already keeps these groups of its rows on one side of a split."""
-        if self.time is None:
+        if (time := part.structure.time) is None:
             return False
-        time = self.time[np.searchsorted(self.table.rows, part.rows)]
         if not np.ptp(time):
             return True
-        folds = draw_folds(part.labels, None, generator(self.seed, "findings"), time=time)
+        folds = Structure(time=time).folds(part.labels, generator(self.seed, "findings"))
         seen = np.concatenate([np.isin(groups[test], groups[train]) for train, test in folds])
         return bool(seen.mean() < _SELDOM_SEEN)
 
     def cross_validate(self, part: Problem, groups: Ints | None = None) -> HeldOut:
-        """Refit on folds of `part` that keep `groups` together, or else the user's groups."""
-        kept = self.groups_of(part) if groups is None else groups
+        """Refit on shuffled folds of `part` that keep `groups` together, or else its own groups."""
+        kept = part.structure.groups if groups is None else groups
         if kept is not None:
             kept = pd.factorize(kept)[0] if np.ptp(kept) else None
-        return self.refit(
-            part, draw_folds(part.labels, kept, generator(self.seed, "findings"), FOLDS)
-        )
+        part = replace(part, structure=replace(part.structure, groups=kept, time=None))
+        return self.refit(part, part.folds(generator(self.seed, "findings"), FOLDS))
 
     def refit(self, part: Problem, pairs: Iterable[tuple[Ints, Ints]]) -> HeldOut:
-        """The light model's predictions for the test rows of each pair, in the order of rows."""
+        """A light model's predictions for the test rows of each pair, in the order of rows."""
         method = BOOSTER if len(part.classes) <= MOST_CLASSES_TO_BOOST else FOREST
+        light = replace(bind_light(method, part, self.score.name), nested=True)
         splits = seeded(pairs, generator(self.seed, "findings"))
-        (fits,) = cross_predict(
-            [bind(method, LIGHT[method], part)], splits, n_jobs=self.n_jobs
-        ).values()
-        held = HeldOut.of(part, fits, self.positive)
-        held = self.score.decided(held)
+        fits = cross_predict([light], splits, n_jobs=self.n_jobs)[method]
+        held = self.score.decided(HeldOut.of(part, fits, self.positive))
         return held.take(np.argsort(held.rows))
 
     def whole_groups(self, groups: Ints) -> Ints:

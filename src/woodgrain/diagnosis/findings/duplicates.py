@@ -1,7 +1,6 @@
-"""Copies of a row, which land on both sides of a split and vouch for each other.
+"""Copies of a row, which vouch for each other if they land on both sides of a split.
 
-Equal rows need not be copies: where columns have few values, separate cases coincide, and new rows
-will too. Those disagree on the target as often as the model expects, while copies agree.
+A problem holds its exact copies out together. Those that differ in a row number escape that.
 """
 
 from collections.abc import Iterator
@@ -9,20 +8,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from woodgrain._base.arrays import Floats, Ints
-from woodgrain._base.seeds import generator
+from woodgrain._base.arrays import Floats
 from woodgrain._base.words import listed, percent
-from woodgrain.data.copies import equal_rows
+from woodgrain.data.copies import equal_rows, exact_copies
 from woodgrain.data.problem import Problem
-from woodgrain.diagnosis.finding import Finding
+from woodgrain.diagnosis.finding import Finding, flag_value
 from woodgrain.diagnosis.findings.context import FEWEST_ROWS, Context
-from woodgrain.diagnosis.findings.drop import squared_errors, targets_of
-from woodgrain.evaluation.held_out import HeldOut
+from woodgrain.diagnosis.findings.drop import relative_losses
 
 _NOTABLE = 0.02  # of the rows
 _MOST_COUNTERS = 2
-_AGREEMENT = 0.6  # 0 is that of separate cases, and 1 that of copies
-_HIDDEN = 0.07  # of a model's error, which it could shed by recalling the copies
+_FLATTERING = 0.035  # of the rows; with their originals, a model can recall twice as many
 _NEARLY_PERFECT = 0.01  # of the constant answer's error
 
 
@@ -31,46 +27,49 @@ def applies(context: Context) -> bool:
 
 
 def find(context: Context) -> Iterator[Finding]:
-    table = context.table
+    table, kept = context.table, context.table.structure.copies
     cells, counters = _compared_cells(table)
     kinds = equal_rows(cells, _NOTABLE)
     if kinds is None or not applies(context) or context.parted_by_time(table, kinds):
         return
+    # A copy within its own group is already kept with it.
     repeats = pd.Series(kinds).duplicated().to_numpy()
-    if context.groups is not None:  # a copy within its own group is already kept with it
+    if context.groups is not None:
         repeats = repeats & ~pd.DataFrame({"a": kinds, "b": context.groups}).duplicated().to_numpy()
-    copies, rows = int(repeats.sum()), context.whole_groups(kinds)
-    if copies < _NOTABLE * len(table):
+    if (copies := int(repeats.sum())) < _NOTABLE * len(table):
         return
     apart = f", apart from {listed(counters)}" if counters else ""
     share = percent(copies / len(table))
     message = f"{copies:,} of the {len(table):,} rows ({share}) repeat an earlier row{apart}."
+    action = "If they repeat one observation, keep one row of each."
     evidence: dict[str, float] = {"copies": copies}
-    named = context.named(table, np.flatnonzero(repeats))
-    if 2 * _by_chance(cells) < copies:
+    severity = "note"
+    if kept:
+        message += " Copies are held out together, so they do not flatter the score."
+    elif exact_copies(cells, table.y) is not None:
+        rows = context.whole_groups(kinds)
         part = table.take(rows)
-        together = context.cross_validate(part, kinds[rows])
-        agreement, hidden = _agreement(together, kinds[rows])
-        if agreement >= _AGREEMENT:
-            shuffled = context.cross_validate(part)
-            message += (
-                f" A model is then tested on rows that it has learnt. A small model's "
-                f"{context.score.title} is {context.quoted(shuffled)} on shuffled rows, and "
-                f"{context.quoted(together)} when copies are kept together. A larger model "
-                "recalls more, and is flattered more."
-            )
-            evidence |= {
-                "score_shuffled": context.score(shuffled),
-                "score_together": context.score(together),
-            }
-            action = "If they repeat one observation, keep one row of each and analyse again."
-            severity = "warning" if hidden >= _HIDDEN else "note"
-            yield Finding("duplicates", severity, counters, message, action, evidence, named)
-            return
-    if not counters:
+        shuffled, together = context.cross_validate(part), context.cross_validate(part, kinds[rows])
+        message += (
+            f" A model is then tested on rows that it has learnt. A small model's "
+            f"{context.score.title} is {context.quoted(shuffled)} on shuffled rows, and "
+            f"{context.quoted(together)} when copies are kept together. A larger model "
+            "recalls more, and is flattered more."
+        )
+        if counters:
+            action += f" With --drop {flag_value(counters)}, copies are held out together."
+        evidence["score_shuffled"] = context.score(shuffled)
+        evidence["score_together"] = context.score(together)
+        left = relative_losses(context.score, together)[0].mean()
+        if copies >= _FLATTERING * len(table) and left >= _NEARLY_PERFECT:
+            severity = "warning"
+    elif counters:
+        return
+    else:
         message += " They seem to be separate cases that are alike, which do not flatter the score."
         action = "Keep them, since new rows will repeat in the same way."
-        yield Finding("duplicates", "note", (), message, action, evidence, named)
+    named = context.named(table, np.flatnonzero(repeats))
+    yield Finding("duplicates", severity, counters, message, action, evidence, named)
 
 
 def _compared_cells(table: Problem) -> tuple[Floats, tuple[str, ...]]:
@@ -81,20 +80,3 @@ def _compared_cells(table: Problem) -> tuple[Floats, tuple[str, ...]]:
     if not 0 < len(counters) <= min(_MOST_COUNTERS, columns.shape[1] - 1):
         return columns.values, ()
     return np.delete(columns.values, counters, axis=1), tuple(columns.names[j] for j in counters)
-
-
-def _by_chance(cells: Floats) -> int:
-    """The rows that would repeat if each column were shuffled on its own."""
-    kinds = equal_rows(generator(0, "findings").permuted(cells, axis=0), _NOTABLE / 2)
-    return 0 if kinds is None else len(kinds) - int(kinds.max()) - 1
-
-
-def _agreement(together: HeldOut, kinds: Ints) -> tuple[float, float]:
-    """The share of the error that equal rows have in common: of their own, and of the table's."""
-    errors, (truth, _) = squared_errors(together), targets_of(together)
-    variances = pd.DataFrame(truth).groupby(kinds).transform("var").sum(axis=1, skipna=False)
-    repeated = variances.notna().to_numpy()
-    shared = errors[repeated].sum() - variances.sum()
-    if errors.mean() < _NEARLY_PERFECT:
-        return float(variances.sum() == 0), 0.0
-    return shared / max(errors[repeated].sum(), 1e-12), shared / errors.sum()

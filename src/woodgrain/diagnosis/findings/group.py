@@ -55,7 +55,7 @@ def _tried(context: Context, table: Problem, j: int) -> Finding | None:
     if table.columns.levels[j] is None:
         part = _with_category(part, groups[rows])
     shuffled, together = context.cross_validate(part), context.cross_validate(part, groups[rows])
-    drop = Drop.between(shuffled, together, groups[rows])
+    drop = Drop.between(context.score, shuffled, together, groups[rows])
     if not drop.large:
         return None
     message = (
@@ -64,10 +64,7 @@ def _tried(context: Context, table: Problem, j: int) -> Finding | None:
         f"{context.quoted(shuffled)} on shuffled rows, but {context.quoted(together)} on groups "
         "that it has not seen."
     )
-    action = (
-        f"If you will predict for new values of {name!r}, analyse again with "
-        f"--group {flag_value([name])}."
-    )
+    action = f"If you will predict for new values of {name!r}, give --group {flag_value([name])}."
     evidence = {
         "groups": count,
         "score_shuffled": context.score(shuffled),
@@ -78,7 +75,7 @@ def _tried(context: Context, table: Problem, j: int) -> Finding | None:
 
 
 def _groups(cells: Floats) -> Ints:
-    """A row with a gap is a group of its own."""
+    """A row with no value is a group of its own."""
     groups, values = pd.factorize(cells)
     return np.where(groups < 0, len(values) - 1 + np.cumsum(groups < 0), groups)
 

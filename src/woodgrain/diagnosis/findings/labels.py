@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from woodgrain._base.arrays import Ints
-from woodgrain._base.words import counted, percent
+from woodgrain._base.words import counted, listed, percent
 from woodgrain.complexity.suspects import worst_first
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.finding import Finding
@@ -54,6 +54,19 @@ def find(context: Context, problem: Problem, held: HeldOut, worst: Ints) -> Iter
     )
     rows = context.named(problem, held.rows[worst])
     yield Finding("labels", "note", (), message, action, {"suspects": count}, rows)
+
+
+def find_strays(context: Context, given: Problem) -> Iterator[Finding]:
+    """`given` is the table before the rows with stray labels were left out."""
+    if len(rows := given.strays):
+        message = (
+            f"Only {counted(len(rows), 'row is', 'rows are')} labelled "
+            f"{listed(np.unique(given.target[rows]))}, beside far larger classes. That looks like "
+            "a slip, so the analysis leaves such rows out."
+        )
+        action = "Correct the label. If it is a true class, it needs more rows to be learnt."
+        named = context.named(given, rows)
+        yield Finding("labels", "note", (), message, action, {"strays": len(rows)}, named)
 
 
 def _commonest_swap(problem: Problem, held: HeldOut, given: Ints, likelier: Ints) -> str:

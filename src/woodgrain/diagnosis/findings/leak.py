@@ -2,7 +2,7 @@
 
 Strength alone is no sign of a leak. What marks one is that the other columns together come nowhere
 near it, so each strong column is put to a refit without it. A few forms need no such proof, since
-honest measurements do not take them: a copy, bands of the target, and gaps that follow it closely.
+honest measurements do not take them: a copy, bands of the target, or empty cells that follow it.
 """
 
 from collections.abc import Iterable, Iterator
@@ -19,14 +19,14 @@ from woodgrain.diagnosis.finding import Finding, flag_value
 from woodgrain.diagnosis.findings.context import Context
 from woodgrain.diagnosis.findings.drop import Drop
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.scores import SCORES
+from woodgrain.evaluation.scores import SCORES, Score
 
 _FEWEST_ROWS = 20
 _BINS = 32
 _MOST_TRIED = 3
 # Shares of the target's variance that a column explains alone.
-_STRONG_GAPS, _STRONG, _VERY_STRONG, _PERFECT = 0.25, 0.55, 0.8, 0.98
-_TOO_STRONG_GAPS = 0.3
+_STRONG_MISSING, _STRONG, _VERY_STRONG, _PERFECT = 0.25, 0.55, 0.8, 0.98
+_TOO_STRONG_MISSING = 0.3
 _TOO_STRONG_FOR_CLASSES, _TOO_STRONG_FOR_NUMBERS = 0.85, 0.95
 _FEW_VALUES = 10
 _NEAR_COPIES = 0.9  # the rank correlation of two columns
@@ -44,7 +44,7 @@ class Suspect(NamedTuple):
     explained: float
     how: str  # the evidence in words
     coarse: bool = False  # whether it has few values, like a recoding of the target
-    by_gaps: bool = False  # whether its gaps tell the target, which honest ones seldom do
+    by_missing: bool = False  # whether its empty cells tell the target, which honest ones seldom do
     derived: bool = False  # whether its form shows that it was made from the target
     certain: Bools | None = None  # the rows whose class it tells, if it tells only one class
 
@@ -63,7 +63,7 @@ def find(context: Context) -> Iterator[Finding]:
     alike = [
         s
         for s in suspects
-        if s.derived or s.by_gaps or (s.coarse and s.explained >= _TOO_STRONG_FOR_CLASSES)
+        if s.derived or s.by_missing or (s.coarse and s.explained >= _TOO_STRONG_FOR_CLASSES)
     ]
     if len(alike) > _MOST_TRIED:
         alike = [suspect for suspect in alike if suspect.explained >= _PERFECT]
@@ -103,9 +103,9 @@ def _tried(context: Context, suspects: list[Suspect], severity: str = "warning")
     without = context.cross_validate(
         replace(sample, columns=replace(sample.columns, values=blanked))
     )
-    if (earned := _severity(first, context.shuffled, without)) is None:
+    if (found := _severity(context.score, first, context.shuffled, without)) is None:
         return None
-    if earned == "note" or (len(dropped) == blanked.shape[1] and not first.derived):
+    if found == "note" or (len(dropped) == blanked.shape[1] and not first.derived):
         severity = "note"  # a table's only column has none to be compared with
     several = len(names) > 1
     them = "them" if several else "it"
@@ -127,12 +127,12 @@ def _tried(context: Context, suspects: list[Suspect], severity: str = "warning")
     return Finding("leak", severity, names, message, action, evidence)
 
 
-def _severity(suspect: Suspect, with_it: HeldOut, without: HeldOut) -> str | None:
+def _severity(score: Score, suspect: Suspect, with_it: HeldOut, without: HeldOut) -> str | None:
     if suspect.certain is not None:  # do the other columns leave those rows in doubt?
         doubt = 1 - without.probabilities[suspect.certain, without.y[suspect.certain]]
         return "warning" if doubt.mean() >= _SURPRISES and doubt.sum() >= _FEWEST_ROWS else None
-    drop = Drop.between(with_it, without)
-    if suspect.derived or (suspect.by_gaps and drop.sure):
+    drop = Drop.between(score, with_it, without)
+    if suspect.derived or (suspect.by_missing and drop.sure):
         return "warning"
     before, after = drop.before, drop.after
     if with_it.classes:  # a leak of a rare class shows in the ranking, more than in the Brier score
@@ -147,18 +147,25 @@ def _severity(suspect: Suspect, with_it: HeldOut, without: HeldOut) -> str | Non
 
 
 def _screen(sample: Problem, j: int) -> Suspect | None:
-    """The column as a suspect, if its values or its gaps tell much of the target."""
-    cells, weights = sample.columns.values[:, j], 1 / sample.counts[sample.labels]
+    """The column as a suspect, if its values or its empty cells tell much of the target."""
+    cells, own = sample.columns.values[:, j], sample.structure.weights
+    weights = np.ones(len(sample)) if own is None else own
+    weights = weights / np.bincount(sample.labels, weights)[sample.labels]
     most = max(min(_BINS, len(sample) // 8), 2 * len(sample.classes))
     bins = _bins(cells, sample.columns.levels[j] is not None, weights, most)
-    gaps = np.isnan(cells)
+    missing = np.isnan(cells)
     explained = 1.0 if _tells_every_class(sample, j) else _explained(sample, bins, weights)
-    by_gaps = _explained(sample, 1 * gaps, weights) if gaps.any() else 0.0
+    by_missing = _explained(sample, 1 * missing, weights) if missing.any() else 0.0
     of = "the target's variance" + ", with classes counted equally" * (sample.values is None)
-    if by_gaps >= max(_STRONG_GAPS, 0.9 * explained):
-        how = f"whether it is empty explains {percent(by_gaps, 0)} of {of}"
+    if by_missing >= max(_STRONG_MISSING, 0.9 * explained):
+        how = f"whether it is empty explains {percent(by_missing, 0)} of {of}"
         return Suspect(
-            j, by_gaps, how, coarse=True, by_gaps=True, derived=by_gaps >= _TOO_STRONG_GAPS
+            j,
+            by_missing,
+            how,
+            coarse=True,
+            by_missing=True,
+            derived=by_missing >= _TOO_STRONG_MISSING,
         )
     if explained >= _STRONG:
         how = f"alone, {sample.columns.names[j]!r} explains {percent(explained, 0)} of {of}"
@@ -224,7 +231,7 @@ def _one_class(sample: Problem, j: int, explained: float) -> Suspect | None:
 
 
 def _bins(cells: Floats, is_category: bool, weights: Floats, most: int) -> Ints:
-    """A category's commonest values, or a number's quantiles. Gaps are bin 0."""
+    """A category's commonest values, or a number's quantiles. Missing values are bin 0."""
     bins, filled = np.zeros(len(cells), np.int64), ~np.isnan(cells)
     _, codes = np.unique(cells[filled], return_inverse=True)
     mass = np.bincount(codes, weights[filled])
@@ -243,11 +250,12 @@ def _explained(sample: Problem, bins: Ints, weights: Floats) -> float:
     """
     others = np.bincount(bins, weights)[bins] - weights
     alone = np.bincount(bins)[bins] == 1
-    others[alone] = 1
+    others[alone | (others <= 0)] = 1
     if sample.values is not None:
-        y = pd.Series(sample.values).rank().to_numpy() - (len(sample) + 1) / 2
+        y = pd.Series(sample.values).rank().to_numpy()
+        y = y - np.average(y, weights=weights)
         answers = (np.bincount(bins, weights * y)[bins] - weights * y) / others
-        return float(1 - ((y - answers) ** 2).sum() / max((y**2).sum(), 1e-12))
+        return float(1 - weights @ (y - answers) ** 2 / max(weights @ y**2, 1e-12))
     classes = len(sample.classes)
     mass = np.bincount(bins * classes + sample.labels, weights, (bins.max() + 1) * classes)
     mass = mass.reshape(-1, classes)

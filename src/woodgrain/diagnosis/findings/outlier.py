@@ -77,11 +77,19 @@ def _of_the_target(context: Context, y: Floats) -> Iterator[Finding]:
     where = _stand_ins(y) & (y != 0)  # a target of 0 is as a rule a true one
     where |= _wild(np.where(where, np.nan, y))
     if where.any():
-        share = float(1 - y[~where].var() * np.mean(~where) / y.var())
+        own = context.table.structure.weights
+        weights = np.ones(len(y)) if own is None else own
+        share = 1 - _squares(y[~where], weights[~where]) / _squares(y, weights)
         opening = f"A few odd targets make up {share:.0%} of the target's variance"
         action = "Correct or remove those rows. If they are right, judge by --scoring mae."
-        severity = "warning" if share >= _DOMINANT and context.score.name != "mae" else "note"
+        objective = context.score.objective  # quantiles and relative errors resist odd values
+        swayed = objective.degree and objective.quantile is None
+        severity = "warning" if share >= _DOMINANT and swayed else "note"
         yield _finding(context, severity, {"": Odd("the target", y, where)}, opening, action)
+
+
+def _squares(y: Floats, weights: Floats) -> float:
+    return float(weights @ (y - np.average(y, weights=weights)) ** 2)
 
 
 def _finding(
@@ -121,14 +129,14 @@ def _stands_apart(values: Floats, counts: Ints, size: int) -> bool:
         return False
     shares = counts[size:].cumsum() / counts[size:].sum()
     low, high = rest[np.searchsorted(shares, [0.25, 0.75])]
-    gap, step = abs(rest[0] - codes[-1]), abs(rest[_FEWEST_VALUES - 1] - rest[0])
+    jump, step = abs(rest[0] - codes[-1]), abs(rest[_FEWEST_VALUES - 1] - rest[0])
     if (codes < 0).all() and rest[0] >= 0:  # a quantity that is never negative
-        return bool(gap > step / 2 or (len(rest) > 2 * _FEWEST_VALUES and rest.min() >= 0))
+        return bool(jump > step / 2 or (len(rest) > 2 * _FEWEST_VALUES and rest.min() >= 0))
     if not codes.any():  # many quantities are truly 0 in most rows
-        return bool(gap > max(abs(high - low), step / 2) and counts[0] < counts[1:].sum())
+        return bool(jump > max(abs(high - low), step / 2) and counts[0] < counts[1:].sum())
     return bool(
         np.abs(codes).min() > 90
-        and gap > max(abs(high - low), step / 2, abs(rest[0] - rest[-1]) / 4)
+        and jump > max(abs(high - low), step / 2, abs(rest[0] - rest[-1]) / 4)
     )
 
 

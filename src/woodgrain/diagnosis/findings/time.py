@@ -23,12 +23,12 @@ _RUNS = 4  # of each class, at most, in a file that is sorted by class
 
 def applies(context: Context) -> bool:
     """Only a date makes it a check of time. The file's order is tried too, but may mean nothing."""
-    return context.time is None and bool(_dated_splits(context.sample))
+    return context.table.structure.time is None and bool(_dated_splits(context.sample))
 
 
 def find(context: Context) -> Iterator[Finding]:
     sample = context.sample
-    if context.time is not None:
+    if context.table.structure.time is not None:
         return
     splits: dict[str | None, tuple[Ints, Ints]] = {**_dated_splits(sample)}
     if (by_place := _split(sample.rows.astype(float))) and not _is_sorted(sample):
@@ -64,7 +64,10 @@ def _tried(context: Context, name: str | None, earlier: Ints, later: Ints) -> Fi
     forward = context.refit(context.sample, [(earlier, later)])
     # Earlier rows may mislead about the later ones, or the later ones may be harder for any model.
     same_rows = context.shuffled.take(later)
-    drops = Drop.between(same_rows, forward), Drop.across(context.shuffled, forward)
+    drops = (
+        Drop.between(context.score, same_rows, forward),
+        Drop.across(context.score, context.shuffled, forward),
+    )
     if not any(drop.large for drop in drops):
         return None
 
@@ -78,7 +81,7 @@ def _tried(context: Context, name: str | None, earlier: Ints, later: Ints) -> Fi
     if np.isnan(context.score(forward)):
         message = f"Later rows, {by}, differ from earlier ones: the last third all have one target."
     elif context.score.loss(context.score(forward)) <= context.score.loss(context.score(same_rows)):
-        message += " The score hides the loss, which shows in the predictions' squared error."
+        message += " The score hides the loss, which shows in the predictions themselves."
     action = (
         f"If you will predict later rows, analyse again with --time {flag_value([name])}."
         if name
@@ -95,11 +98,11 @@ def _tried(context: Context, name: str | None, earlier: Ints, later: Ints) -> Fi
 def _is_sorted(sample: Problem) -> bool:
     """Whether the file is sorted by its target, or by a column that is no count of time."""
     if sample.values is None:
-        by_target = np.count_nonzero(np.diff(sample.labels)) < _RUNS * len(sample.classes)
+        by_target = int(np.count_nonzero(np.diff(sample.labels))) < _RUNS * len(sample.classes)
     else:
         by_target = _follows_order(sample.values)
     columns = sample.columns
-    return bool(by_target) or any(map(_is_sort_key, columns.values.T, columns.names, columns.types))
+    return by_target or any(map(_is_sort_key, columns.values.T, columns.names, columns.types))
 
 
 def _is_sort_key(cells: Floats, name: str, kind: str) -> bool:

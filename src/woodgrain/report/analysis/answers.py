@@ -220,7 +220,7 @@ def ceiling(analysis: AnalysisResult) -> Answer | None:
         return None
     evaluation, (low, high) = analysis.evaluation, analysis.ceiling
     detail = f"a constant answer gets {percent(evaluation.baselines['error'])} wrong."
-    if evaluation.scoring == "balanced_error":  # its answers are not those of the least error
+    if _score(analysis).decision:  # its answers are not those of the least error
         detail = detail.capitalize()
     else:
         detail = f"This one gets {percent(evaluation.scores['error'])} wrong, and {detail}"

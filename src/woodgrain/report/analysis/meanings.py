@@ -22,7 +22,15 @@ _SCORES = {
     "rmse": "RMSE is the typical size of a miss, in the target's units. Large misses count extra.",
     "mae": "MAE is the mean size of a miss, in the target's units.",
     "r2": "R² is the share of the target's variance that the model explains.",
+    "f1": "F1 balances how much of {positive} is found against how many flags are right. "
+    "1 is perfect.",
+    "kappa": "Quadratic kappa is the agreement with the ordered classes, where far misses count "
+    "extra. Guessing gets 0, and 1 is perfect.",
+    "pinball": "The pinball loss judges a quantile, by weighing misses on each side unevenly.",
+    "rmsle": "RMSLE is the typical miss on the scale of logarithms, so it measures ratios.",
+    "mape": "MAPE is the mean size of a miss, as a share of the true value.",
 }
+_DEVIANCE = "A deviance judges a predicted mean, and expects larger misses of larger targets."
 _WEAK_FISHER, _STRONG_FISHER = 0.3, 2.0  # the first is Ho's
 _RARE = 0.15
 
@@ -30,7 +38,8 @@ _RARE = 0.15
 def score_meaning(analysis: AnalysisResult) -> str:
     positive = analysis.evaluation.positive
     named = "a class" if positive is None else quoted(positive)
-    return _SCORES[analysis.verdict.scoring].format(positive=named)
+    name = analysis.verdict.scoring.partition(":")[0]
+    return (_DEVIANCE if "deviance" in name else _SCORES.get(name, "")).format(positive=named)
 
 
 def evidence(analysis: AnalysisResult) -> list[tuple[str, str]]:

@@ -2,8 +2,8 @@
 
 import shlex
 
-from woodgrain.advice.atlas import BOOSTER
 from woodgrain.diagnosis.results import AnalysisResult
+from woodgrain.evaluation.scores import SCORES
 from woodgrain.report import advice
 
 _FLAGS = {"leak": "--drop", "group": "--group", "time": "--time"}
@@ -24,17 +24,22 @@ def fit_command(analysis: AnalysisResult) -> str | None:
     """The command that fits the best method, if the table came from the command line."""
     if not (arguments := analysis._origin.arguments):
         return None
-    balance = ["--balance"] * (analysis.verdict.scoring == "balanced_error")
-    return advice.fit_command([*arguments, *balance], analysis.verdict.best)
+    scoring = ["--scoring", analysis.verdict.scoring] * _needs_naming(
+        analysis, "--scoring", arguments
+    )
+    return advice.fit_command([*arguments, *scoring], analysis.verdict.best)
 
 
 def fit_code(analysis: AnalysisResult) -> str:
-    best, kind = (
-        analysis.verdict.best,
-        "regressor" if analysis.task == "regression" else "classifier",
+    keywords = analysis._origin.keywords
+    scoring = [f"scoring={analysis.verdict.scoring!r}"] * _needs_naming(
+        analysis, "scoring=", keywords
     )
-    settings = ', class_weight="balanced"' * (analysis.verdict.scoring == "balanced_error")
-    data = "X, y"
-    if best in ("auto", BOOSTER):  # the others hold out no rows while they learn
-        data += ", groups=groups" * bool(analysis.kept_together) + ", time=time" * analysis.by_time
-    return f'model = woodgrain.make_{kind}("{best}"{settings}).fit({data})'
+    arguments = ["X", "y", f"method={analysis.verdict.best!r}", *scoring, *keywords]
+    return f"model = woodgrain.fit({', '.join(arguments)})"
+
+
+def _needs_naming(analysis: AnalysisResult, start: str, given: tuple[str, ...]) -> bool:
+    """`fit` learns a score's rule for deciding among the classes only if that score is named."""
+    named = any(word.startswith(start) for word in given)
+    return SCORES[analysis.verdict.scoring].decision is not None and not named
