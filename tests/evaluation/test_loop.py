@@ -8,7 +8,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 import woodgrain as wg
-from woodgrain._base.folds import draw_folds
 from woodgrain.data.problem import as_problem
 from woodgrain.data.structure import Structure
 from woodgrain.evaluation.estimators import Estimator, bind
@@ -17,7 +16,7 @@ from woodgrain.evaluation.splits import Split, seeded
 
 X, NUMBERS = load_wine(return_X_y=True)
 Y = np.array(["a", "b", "c"])[NUMBERS]
-FOLDS = draw_folds(NUMBERS, None, np.random.default_rng(0))
+FOLDS = Structure().folds(NUMBERS, np.random.default_rng(0))
 SPLITS = seeded(FOLDS, np.random.default_rng(1))
 WITHOUT_B = [Split(np.flatnonzero(Y != "b"), np.arange(len(Y)), 0)]
 
