@@ -7,6 +7,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
+import woodgrain as wg
+from tests.store.test_commands import woodgrain
 from woodgrain import InputError
 from woodgrain.cli.output import check_output, write_table
 
@@ -57,6 +59,25 @@ def test_csv_says_once_that_it_changed_a_cell(tmp_path, notes, name, separator):
     write_table([frame[:1], frame[1:]], tmp_path / name)
     assert list(pd.read_csv(tmp_path / name, sep=separator)["name"][:2]) == ["'=1+1", "'@home"]
     assert len(notes) == 1 and "'=1+1'" in notes[0]
+
+
+@pytest.mark.parametrize("classes", [(0, 1), (False, True), ("no", "yes")])
+def test_rows_that_are_no_data_keep_their_place_in_each_format(tmp_path, monkeypatch, classes):
+    monkeypatch.chdir(tmp_path)
+    X = pd.DataFrame({"mass": np.arange(60) / 3, "size": np.arange(60) % 7})
+    wg.save(wg.make_classifier("logistic").fit(X, np.repeat(classes, 30)), "m")
+    Path("new.csv").write_text("id,mass,size\n,kg,m\na,1,2\n\nb,19,3\nTotal,20,5\n")
+    lines = woodgrain("predict", "new.csv", "--model", "m").stdout.splitlines()
+    assert [line.split(",")[0] for line in lines[1:]] == [
+        "",
+        f"{classes[0]}",
+        "",
+        f"{classes[1]}",
+        "",
+    ]
+    for name, read in (("p.parquet", pd.read_parquet), ("p.xlsx", pd.read_excel)):
+        woodgrain("predict", "new.csv", "--model", "m", "--out", name)
+        assert list(read(name)["prediction"].dropna().items()) == [(1, classes[0]), (3, classes[1])]
 
 
 def test_a_format_that_is_not_written_is_refused(tmp_path):
