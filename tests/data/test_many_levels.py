@@ -1,5 +1,7 @@
 """A category of thousands of levels is of use to any model, in a few columns."""
 
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -34,3 +36,26 @@ def test_no_rows_own_label_reaches_it_even_on_a_warm_start():
     forest = wg.ObliqueForestClassifier(5, max_depth=3, oob_score=True, warm_start=True)
     assert forest.set_params(random_state=0).fit(X, y).oob_score_ < 0.54
     assert forest.set_params(n_estimators=15).fit(X, y).oob_score_ < 0.54
+
+
+@pytest.mark.parametrize("method", ["auto", "boosted-forest", "oblique-forest", "logistic"])
+def test_no_file_holds_a_value_of_fewer_than_three_rows(method, tmp_path):
+    random = np.random.default_rng(2)
+    people = random.integers(0, 250, 500)
+    frame = pd.DataFrame({"email": [f"<{k}@example.com>" for k in people], "x": random.random(500)})
+    params = {"auto": {"n_estimators": 5}, "boosted-forest": {"max_iter": 5}}.get(method, {})
+    model = wg.make_classifier(method, **params).fit(frame, random.random(250)[people] < 0.3)
+    wg.save(model, tmp_path / "m.wg")
+    wg.export(model, tmp_path / "m.onnx")
+    with zipfile.ZipFile(tmp_path / "m.wg") as archive:
+        stored = b"".join(map(archive.read, archive.namelist()))
+    counts = frame["email"].value_counts()
+    for contents in (stored, (tmp_path / "m.onnx").read_bytes()):
+        held = {email for email in counts.index if email.encode() in contents}
+        assert held == set(counts.index[counts >= 3])
+
+
+def test_a_column_with_no_value_of_three_rows_is_left_out():
+    frame = pd.DataFrame({"pair": [f"p{k // 2}" for k in range(100)], "x": range(100)})
+    with pytest.warns(UserWarning, match="'pair' is left out"):
+        wg.make_classifier("cart").fit(frame, frame["x"] > 50)

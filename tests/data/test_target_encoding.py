@@ -4,6 +4,7 @@ import pytest
 
 from woodgrain.data.columns import as_columns
 from woodgrain.data.encoder import Encoder
+from woodgrain.data.structure import Structure
 from woodgrain.data.target_encoding import LevelStatistics, Targets
 
 ROWS, PRIOR_ROWS = 150, 8
@@ -25,12 +26,12 @@ def table(seed=0):
 def statistics(X, y, weights, sources, **order):
     columns = as_columns(X)
     encoder = Encoder.learn(columns, "none", keep_missing=True, ordinal=True)
-    targets = Targets.of(y, None, weights, np.random.default_rng(0), **order)
+    targets = Targets.of(y, None, weights, Structure(**order), np.random.default_rng(0))
     return encoder, targets, LevelStatistics(encoder.inputs(columns), sources, targets)
 
 
 def alike(X, sources, row):
-    """The rows of this row's level. A gap is a level of a category, and no value of a number."""
+    """The rows of this row's level. Missing is a level of a category, and no value of a number."""
     cells = X.iloc[:, list(sources)] if sources == (2,) else X.iloc[:, list(sources)].fillna("")
     return (cells == cells.iloc[row]).all(axis=1).to_numpy()
 
@@ -82,3 +83,10 @@ def test_an_unknown_level_has_no_count_and_the_overall_mean():
         encoder, _, found = statistics(X, y, weights, sources)
         encoded = Encoder.of(encoder.schema, found.lookups).apply(as_columns(new))
         assert encoded[0] == pytest.approx([0, np.average(y, weights=weights)])
+
+
+def test_no_table_has_a_number_of_fewer_than_three_rows():
+    accounts = np.repeat(np.arange(60.0), np.arange(60) % 4 + 1)
+    y = np.arange(len(accounts)) * 1.0
+    _, _, found = statistics(pd.DataFrame({"account": accounts}), y, np.ones(len(y)), (0,))
+    assert found.lookups[0].keys.tolist() == [k for k in range(60) if k % 4 >= 2]

@@ -25,6 +25,7 @@ from woodgrain.data.many_levels import encode_training, level_statistics, with_s
 from woodgrain.data.matching import Matcher
 from woodgrain.data.missing import with_indicators
 from woodgrain.data.problem import check_no_exposure, class_order
+from woodgrain.data.rounding import without_noise
 from woodgrain.data.row_arguments import RowArguments, normalised
 from woodgrain.data.structure import FOLDS, INNER_FOLDS, Folds, Structure
 from woodgrain.data.summary import Summary
@@ -197,7 +198,7 @@ class TableEstimator(BaseEstimator):
             columns, target = columns.take(rows), target._replace(y=target.y[rows])
         if not (relearn or target.classes is None or np.array_equal(target.classes, self.classes_)):
             raise InputError("A warm start needs the same classes as the first fit.")
-        structure = arguments.structure(given, rows)
+        columns, structure = without_noise(columns), arguments.structure(given, rows)
         if by_user:
             structure = structure.with_copies(columns, target.y)
         fitted, factors = self._fitted_target(target, structure, rows)

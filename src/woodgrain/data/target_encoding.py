@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats, Ints
+from woodgrain.data.kinds.category import rare
 from woodgrain.data.steps import Inputs, Lookup, quoted_level
 from woodgrain.data.structure import Structure
 
@@ -59,8 +60,11 @@ class LevelStatistics:
         if len(sources) == 1 and levels is not None:
             self._codes, self._size = keys.astype(np.int64), len(levels)
         else:
-            self._keys = np.unique(keys[~np.isnan(keys)]).astype(float)
-            self._codes, self._size = self._keys.searchsorted(keys), len(self._keys)
+            distinct, counts = np.unique(keys[~np.isnan(keys)], return_counts=True)
+            # A number may be a person's, as a level may. Pairs are of levels that are not rare.
+            self._keys = (distinct[~rare(counts)] if levels is None else distinct).astype(float)
+            self._size, known = len(self._keys), np.isin(keys, self._keys)
+            self._codes = np.where(known, self._keys.searchsorted(keys), self._size)
 
     @cached_property
     def lookups(self) -> list[Lookup]:

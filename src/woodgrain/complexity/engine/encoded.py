@@ -100,9 +100,9 @@ class EncodedProblem:
 
     @once
     def dimensions(self) -> int:
-        types = self.problem.columns.types
-        plain = self._encoder is None and set(types) == {"number"}
-        return len(types) if plain else self.encoder.width
+        kinds = self.problem.columns.kinds
+        plain = self._encoder is None and all(kind.plain for kind in kinds)
+        return len(kinds) if plain else self.encoder.width
 
     @once
     def encoded(self) -> Floats:

@@ -91,8 +91,8 @@ class Pilot:
     @property
     def numbers(self) -> list[int]:
         """The strongest numbers, which directions may combine."""
-        types = self.features.encoder.types
-        return sorted([j for j in self.ranked if types[j] == "number"][:_MOST_IN_DIRECTIONS])
+        kinds = self.features.encoder.schema.kinds
+        return sorted([j for j in self.ranked if kinds[j].plain][:_MOST_IN_DIRECTIONS])
 
     def screen(self) -> Screen:
         rows = np.concatenate([self.train, self.booster.test])

@@ -77,7 +77,7 @@ class Screen:
         self._levels: dict[Candidate, Ints] = {
             (j,): exact[j]
             for j in numbers[:_MOST_COMPARED]
-            if schema.types[j] == "number"
+            if schema.kinds[j].plain
             and _FEWEST_VALUES_LOOKED_UP <= exact[j].max() + 1 < len(rows) / 3
         }
         for pair in combinations([j for j in ranked if j in codes][:_STRONGEST], 2):
@@ -113,7 +113,7 @@ def _pairs(sample: Inputs, numbers: list[int]) -> list[tuple[int, int, str]]:
     if len(numbers) > _STRONGEST:
         alike = _near_copies(sample.values[:_SAMPLE, numbers])
         pairs += [(numbers[a], numbers[b], op) for a, b in alike for op in "-/"]
-    dates = {j for j in numbers if sample.schema.types[j] == "date"}
+    dates = {j for j in numbers if sample.schema.kinds[j].dated}
     return [(a, b, op) for a, b, op in dict.fromkeys(pairs) if op == "-" or not dates & {a, b}]
 
 

@@ -16,6 +16,7 @@ from woodgrain._base.progress import listening, say, tracked
 from woodgrain._base.seeds import generator
 from woodgrain._base.words import listed
 from woodgrain.data.encoder import Encoder
+from woodgrain.data.kinds import KINDS
 from woodgrain.data.problem import Problem, as_problem
 from woodgrain.data.scaling import Scaling
 from woodgrain.reading.table import Table, read_table
@@ -72,7 +73,9 @@ class Case:
 
 def _fields(stored_as: str, table: Any, **values: Any) -> Fields:
     values |= {name: getattr(table, name) for name in ("names", "named", "levels")}
-    if "date" in table.types:  # whose calendar parts the values alone do not show
+    if any(
+        KINDS[name].dated for name in table.types
+    ):  # whose calendar parts the values alone do not show
         values |= {"types": table.types, "zones": getattr(table, "zones", None)}
     return Fields(f"woodgrain.data.{stored_as}", values)
 
