@@ -14,9 +14,8 @@ from woodgrain.advice.atlas import FIGURES, rounded
 from woodgrain.data.encoder import SCALES
 from woodgrain.research.study.collection import collect
 from woodgrain.research.study.design import design_of
-from woodgrain.research.study.jobs import Runner
+from woodgrain.research.study.jobs import Runner, runner_for
 from woodgrain.research.study.paper import DATASETS
-from woodgrain.research.study.runners import runner_for
 from woodgrain.research.study.running import run_study
 from woodgrain.research.study.store import Store, make_folder, write_frame
 

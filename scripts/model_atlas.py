@@ -30,8 +30,7 @@ from woodgrain.evaluation.splits import Split
 from woodgrain.models.auto.forest import AutoForest, AutoForestClassifier, AutoForestRegressor
 from woodgrain.research.study.collection import Case, collect
 from woodgrain.research.study.design import design_of
-from woodgrain.research.study.jobs import FAILURE, Runner, solve_all
-from woodgrain.research.study.runners import runner_for
+from woodgrain.research.study.jobs import FAILURE, Runner, runner_for, solve_all
 from woodgrain.research.study.store import Record, Store, make_folder, write_frame
 
 _MOST_ROWS, _ENOUGH_TESTED = 9000, 300

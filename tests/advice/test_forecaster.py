@@ -6,7 +6,7 @@ from benchmarks.advice import outcomes
 from scripts.model_atlas import build_model_atlas
 from woodgrain.advice.atlas import MODELS, model_atlas
 from woodgrain.advice.forecaster import family_weights
-from woodgrain.research.study.runners import runner_for
+from woodgrain.research.study.jobs import runner_for
 
 
 def test_every_family_counts_once():

@@ -15,9 +15,8 @@ from tests.complexity.test_by_hand import LINE
 from tests.complexity.test_twins import Setting
 from woodgrain.cli.app import app
 from woodgrain.complexity.catalogue import ROW_MEASURES
-from woodgrain.complexity.confusion import confused_pairs
+from woodgrain.complexity.confusion import confused_pairs, separating_columns
 from woodgrain.complexity.hardness import hardness, row_hardness, suspects
-from woodgrain.complexity.separating import separating_columns
 from woodgrain.data.problem import as_problem
 
 

@@ -63,9 +63,8 @@ STUDIES = {
 
 
 @pytest.mark.parametrize("name", STUDIES)
-def test_a_study_resumes_and_computes_nothing(name, tmp_path, monkeypatch):
-    # A study rightly computes again under another version of woodgrain or of a classifier.
-    monkeypatch.setattr("woodgrain._base.version.__version__", "0.1.0")
+def test_a_study_resumes_and_computes_only_what_changed(name, tmp_path, monkeypatch):
+    # A study rightly computes again under another version of a classifier's package.
     monkeypatch.setattr(sklearn, "__version__", "1.9.1")
     out = shutil.copytree(HERE / "study" / name, tmp_path / "out")
 
@@ -74,5 +73,9 @@ def test_a_study_resumes_and_computes_nothing(name, tmp_path, monkeypatch):
 
     before, expected = records(), pd.read_csv(out / "problems.csv")
     wg.study(HERE / "study" / "tables", out=out, **STUDIES[name]())
-    assert records() == before
-    pd.testing.assert_frame_equal(pd.read_csv(out / "problems.csv")[expected.columns], expected)
+    changed = ["cart"] * (name == "parameters")
+    assert before.items() <= records().items() and len(records()) == len(before) + len(changed)
+    same = [
+        column for column in expected if not column.endswith(("_cart", "winner")) or not changed
+    ]
+    pd.testing.assert_frame_equal(pd.read_csv(out / "problems.csv")[same], expected[same])

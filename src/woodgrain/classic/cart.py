@@ -48,6 +48,8 @@ class CartClassifier(SingleTree):
     random_state : int, generator or None, default=None
     """
 
+    _revision = 2  # of its results, in the keys of a study
+
     ccp_alpha: float | str | None = "cv"
     cv: int = 5
     criterion: str = "gini"

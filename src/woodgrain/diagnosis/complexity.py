@@ -16,11 +16,11 @@ from woodgrain._base.errors import InputError
 from woodgrain._base.seeds import generator
 from woodgrain.advice.atlas import percentiles
 from woodgrain.advice.rules import RuleCheck, check_rules
+from woodgrain.complexity.confusion import separating_columns
 from woodgrain.complexity.hardness import row_hardness, suspects
 from woodgrain.complexity.measuring import boundary_rows, measure_problem
 from woodgrain.complexity.profile import Profile
 from woodgrain.complexity.projection import Projection, project
-from woodgrain.complexity.separating import separating_columns
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.experiment import Samples

@@ -19,7 +19,7 @@ from sklearn.preprocessing import FunctionTransformer
 from woodgrain import AutoForestClassifier, make_classifier
 from woodgrain.research.study import keys
 from woodgrain.research.study.keys import digest
-from woodgrain.research.study.steps import CompareStep, revisions
+from woodgrain.research.study.steps import CompareStep, settings_of
 
 SCRIPT = """
 from sklearn.base import BaseEstimator
@@ -173,14 +173,40 @@ def test_functions_that_all_call_each_other_are_described_in_good_time(imported)
     assert digest(module.f0) == digest(module.f0) != digest(module.f0, bytecode=True)
 
 
-def test_only_a_method_whose_results_changed_has_a_revision_in_its_key():
-    auto, same = AutoForestClassifier(), ["tree", "cart:max_features=auto", ExtraTreesClassifier()]
-    changed = ["auto", "auto:n_estimators=5", auto, make_pipeline(auto)]
-    found = [revisions(CompareStep(method, "range", True, 0)) for method in (*changed, *same)]
-    assert found == [[("auto", 2)]] * len(changed) + [[]] * len(same)
+def key(method):
+    return digest(settings_of(CompareStep(method, "range", True, 0)))
 
 
-def test_each_released_classifier_keeps_its_key():
-    """A class that moves needs `_stored_as`, or stored studies of it would start again."""
+def test_a_key_follows_a_methods_revision(monkeypatch):
+    changed = ["auto", "auto:n_estimators=5", AutoForestClassifier()]
+    same = ["tree", "cart:max_features=auto", make_classifier("bagging"), ExtraTreesClassifier()]
+    before = list(map(key, changed + same))
+    monkeypatch.setattr(AutoForestClassifier, "_revision", 99)
+    kept = [key(method) == old for method, old in zip(changed + same, before, strict=True)]
+    assert kept == [False] * len(changed) + [True] * len(same)
+
+
+def test_an_upgrade_changes_only_the_keys_of_code_that_wraps_ours(monkeypatch):
+    tree = make_classifier("tree")
+    calling = defined("import woodgrain as wg\nclass Mine:\n def fit(self): wg.measure")
+    changed = [make_pipeline(tree), make_classifier("bagging", estimator=tree), calling]
+    same = ["tree", "auto", tree, ExtraTreesClassifier(), defined(SCRIPT)]
+    before = list(map(key, changed + same))
+    monkeypatch.setattr("woodgrain._base.version.__version__", "99.0")
+    kept = [key(method) == old for method, old in zip(changed + same, before, strict=True)]
+    assert kept == [False] * len(changed) + [True] * len(same)
+
+
+def test_a_later_parameter_counts_once_it_is_set():
+    assert key(make_classifier("oblique-forest", scoring="f1")) != key(
+        make_classifier("oblique-forest")
+    )
+
+
+def test_each_released_classifier_keeps_its_key_unless_its_results_changed():
+    """A class that moves or gains a parameter needs an entry in `steps.py`."""
     released = json.loads((Path(__file__).parent / "format_1" / "method_keys.json").read_text())
-    assert {name: digest(make_classifier(name))[:16] for name in released} == released
+    for name, old in released.items():
+        _, step, *revision = settings_of(CompareStep(make_classifier(name), "range", True, 0))
+        assert bool(revision) == (name in ("auto", "cart"))
+        assert revision or digest(step.values["method"])[:16] == old, name

@@ -15,7 +15,7 @@ from woodgrain.cli.app import app
 from woodgrain.cli.commands.study import Folder
 from woodgrain.research.study.collection import cases_of, collect
 from woodgrain.research.study.design import design_of
-from woodgrain.research.study.runners import runner_for
+from woodgrain.research.study.jobs import runner_for
 from woodgrain.research.study.running import run_study
 from woodgrain.research.study.store import Store
 from woodgrain.research.study.study import study

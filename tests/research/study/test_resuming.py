@@ -57,7 +57,7 @@ def test_only_what_changed_is_computed_again(computed, tmp_path, monkeypatch):
     for changed in ((nudged, y), (X, y.mask(y.index == 0, "c1")), (X[1:], y[1:])):
         assert computed({"t": changed}, tmp_path) == both
     monkeypatch.setattr(version, "__version__", "99.0")
-    assert computed(tables, tmp_path) == both
+    assert computed(tables, tmp_path) == []
 
 
 @pytest.mark.parametrize("damage", [b"", b'{"rows": 4', b"\xff\0\0", b"[]"])
@@ -70,9 +70,8 @@ def test_a_torn_record_is_computed_again(computed, tmp_path, damage):
     assert computed(tables, tmp_path) == ["MeasureStep"] and contents(tmp_path) == before
 
 
-def test_a_folder_of_format_1_is_still_understood(computed, tmp_path, monkeypatch):
+def test_a_folder_of_format_1_is_still_understood(computed, tmp_path):
     """format_1 was written by version 0.1.0, and must never be written again."""
-    monkeypatch.setattr(version, "__version__", "0.1.0")
     shutil.copytree(FORMAT_1 / "out", tmp_path, dirs_exist_ok=True)
     assert computed(FORMAT_1 / "tables", tmp_path) == []
     found = computed.study.problems.to_csv(index=False, lineterminator="\n")

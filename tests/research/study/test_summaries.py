@@ -7,9 +7,8 @@ import pytest
 from woodgrain.complexity.catalogue import SETS
 from woodgrain.report.study.summary import region_text
 from woodgrain.research.study import claims, groups, wins
+from woodgrain.research.study.claims import noise_samples, scorecard, separable_by_density
 from woodgrain.research.study.design import design_of
-from woodgrain.research.study.scorecard import scorecard
-from woodgrain.research.study.small_samples import noise_samples, separable_by_density
 
 PLAIN = {  # no rule covers this problem
     "dataset": "a",

@@ -35,6 +35,7 @@ _SHARE_FOR_ALL_TREES = 0.3  # a small forest with this blend weight is grown in 
 class AutoForest(TableEstimator):
     """Candidates, fitted once each, and mixed by their answers for rows that they did not see."""
 
+    _revision = 3  # of its results, in the keys of a study
     n_estimators: int
     candidates: Sequence[str] | None
     combine: str

@@ -42,6 +42,7 @@ _AVERAGED_ROUNDS = 1.15  # an average overfits later than each of its models
 class BoostedForest(TreeModel):
     """The mean of a gradient-boosted model for each fold. Its score is `_intercept` plus trees."""
 
+    _revision = 2  # of its results, in the keys of a study
     _intercept: Floats
     n_folds: int | str
     splitter: str

@@ -25,9 +25,9 @@ from woodgrain.report.study.panels import (
     frame_axes,
     group_look,
 )
+from woodgrain.research.study.claims import NoiseSample
 from woodgrain.research.study.findings import Study
 from woodgrain.research.study.groups import grouped
-from woodgrain.research.study.small_samples import NoiseSample
 from woodgrain.research.study.wins import compared, lead
 
 GROUP_NAMES = {1: "neither forest differs", 2: "the forests tie", 3: "bagging", 4: "subspace"}

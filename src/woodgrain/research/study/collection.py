@@ -17,6 +17,7 @@ from woodgrain._base.seeds import generator
 from woodgrain._base.words import listed
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.kinds import KINDS
+from woodgrain.data.kinds.category import FEW_VALUES
 from woodgrain.data.problem import Problem, as_problem
 from woodgrain.data.scaling import Scaling
 from woodgrain.reading.table import Table, read_table
@@ -73,9 +74,9 @@ class Case:
 
 def _fields(stored_as: str, table: Any, **values: Any) -> Fields:
     values |= {name: getattr(table, name) for name in ("names", "named", "levels")}
-    if any(
-        KINDS[name].dated for name in table.types
-    ):  # whose calendar parts the values alone do not show
+    if any(len(levels or ()) > FEW_VALUES for levels in table.levels):
+        values["revision"] = 2  # of the encoding of such a column
+    if any(KINDS[name].dated for name in table.types):  # the values do not show calendar parts
         values |= {"types": table.types, "zones": getattr(table, "zones", None)}
     return Fields(f"woodgrain.data.{stored_as}", values)
 

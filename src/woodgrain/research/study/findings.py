@@ -11,10 +11,14 @@ from woodgrain._base.words import counted, listed
 from woodgrain.advice.rules import RULES
 from woodgrain.complexity.catalogue import SETS
 from woodgrain.research.study import claims, groups, paper
+from woodgrain.research.study.claims import (
+    NoiseSample,
+    noise_samples,
+    scorecard,
+    separable_by_density,
+)
 from woodgrain.research.study.collection import Collection
 from woodgrain.research.study.design import PRESETS, Design
-from woodgrain.research.study.scorecard import scorecard
-from woodgrain.research.study.small_samples import NoiseSample, noise_samples, separable_by_density
 from woodgrain.research.study.wins import compared, method_means, regions
 
 _SETTINGS = ("preset", "scale", "stratify", "class_rows", "max_rows", "compare_separable", "seed")
@@ -41,7 +45,7 @@ class Study(Result, Paged):
         easy_cases: the paper's Table 2.
         rules: how many problems each of the paper's rules covers, and how often it holds.
         reductions: subspace's improvement on dense problems with a short boundary.
-        predictors: how well each two measures foretell a forest's gain.
+        predictors: how well each two measures predict a forest's gain.
         unread: the reason for each table that was left out.
         undefined: the reason for each of the fields above that is None.
         notes: what a reader should know of the study as a whole.

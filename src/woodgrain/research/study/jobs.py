@@ -1,17 +1,22 @@
-"""One step on one problem is a job. Each is done once, and then read from the store."""
+"""One step on one problem is a job. Each is done once, on threads or on a cluster, and stored."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
 from woodgrain._base import version
+from woodgrain._base.cluster import WorkerDied, connected, on_cluster
 from woodgrain._base.errors import InputError
 from woodgrain._base.progress import listening, say, task
+from woodgrain._base.threads import in_threads, thread_count
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.problem import Problem
 from woodgrain.research.study.collection import Case
 from woodgrain.research.study.keys import digest
-from woodgrain.research.study.steps import Step, revisions
+from woodgrain.research.study.steps import Step, settings_of
 from woodgrain.research.study.store import Record, Store
 
 FAILURE = "failure"  # the one field of the record of a job that could not be done
@@ -53,7 +58,8 @@ class Job:
 
 
 # A runner solves the jobs in any order, and hands over each record as soon as it is ready.
-Runner = Callable[[Sequence[Job], Callable[[Job, Record], None]], None]
+Keep = Callable[[Job, Record], None]
+Runner = Callable[[Sequence[Job], Keep], None]
 
 
 def solve_all(
@@ -63,7 +69,7 @@ def solve_all(
 
     @cache
     def settings(step: Step, bytecode: bool) -> str:
-        return digest((version.__version__, step, *revisions(step)), bytecode=bytecode)
+        return digest(settings_of(step), bytecode=bytecode)
 
     def key_of(case: Case, step: Step, bytecode: bool = False) -> str:
         return digest((case.digest, settings(step, bytecode)))[:_KEY_LENGTH]
@@ -89,3 +95,23 @@ def solve_all(
         advance(len(records))
         runner([job for key, job in distinct.items() if key not in records], keep)
     return [[records[job.key] for job in row] for row in jobs]
+
+
+@contextmanager
+def runner_for(scheduler: str | None, n_jobs: int | None) -> Iterator[Runner]:
+    threads = thread_count(n_jobs)
+    if scheduler is None:
+        yield partial(_on_threads, threads)
+    else:
+        with connected(scheduler) as client:
+            yield partial(_on_cluster, client)
+
+
+def _on_threads(threads: int, jobs: Sequence[Job], keep: Keep) -> None:
+    spare = max(1, threads // max(len(jobs), 1))
+    deque(in_threads(lambda job: keep(job, job.payload().solve(spare)), jobs, threads), maxlen=0)
+
+
+def _on_cluster(client: Any, jobs: Sequence[Job], keep: Keep) -> None:
+    for position, found in on_cluster(client, Payload.solve, map(Job.payload, jobs)):
+        keep(jobs[position], {FAILURE: str(found)} if isinstance(found, WorkerDied) else found)

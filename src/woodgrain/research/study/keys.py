@@ -1,7 +1,7 @@
 """A digest of data, settings and classifiers that is the same in every process.
 
 It errs towards telling things apart, which only costs a recomputation. Keys are part of the study
-folder's format, so a class of ours that moves keeps its former name in `_stored_as`.
+folder's format: `Fields` lets a thing keep its key when its class is moved or extended.
 """
 
 import dataclasses
@@ -25,14 +25,14 @@ _MOST_CHARACTERS = 10_000_000
 
 
 class Fields(NamedTuple):
-    """Stands in a key for a dataclass of this name, whatever has since become of that class."""
+    """Stands in a key for an object of the class so named, whatever has since become of it."""
 
     name: str
     values: dict[str, Any]
 
 
 def digest(value: Any, *, bytecode: bool = False) -> str:
-    """With `bytecode`, the key that version 0.1.0 gave. It differs only for a user's own code."""
+    """With `bytecode`, the key in the oldest folders. It differs only for a user's own code."""
     try:
         return _hashed(_Description(bytecode).of(value, ()))
     except RecursionError:
@@ -63,8 +63,7 @@ class _Description:
         if isinstance(value, Mapping):
             return ["mapping", *sorted(self._text(inner(pair)) for pair in value.items())]
         if isinstance(value, type | FunctionType):
-            name = vars(value).get("_stored_as", f"{value.__module__}.{value.__qualname__}")
-            return [name, self._behaviour(value, inner)]
+            return [f"{value.__module__}.{value.__qualname__}", self._behaviour(value, inner)]
         if isinstance(value, CodeType):
             source = None if self.bytecode else source_of(value)
             return source or inner((value.co_code.hex(), value.co_consts, value.co_names))

@@ -8,31 +8,51 @@ from woodgrain.complexity.measuring import measure_problem
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.problem import Problem
 from woodgrain.evaluation.compare import compare_problem
+from woodgrain.evaluation.estimators import is_own
 from woodgrain.registry import method_class
+from woodgrain.research.study.keys import Fields
 from woodgrain.research.study.store import Record
 
 # Its record has JSON's own types only, so that a stored one equals a fresh one.
 Step = Callable[[Problem, Encoder, int], Record]
 
-# Raise a method's number when its results change within one version of woodgrain.
-_REVISIONS = {"auto": 2}
+# A key holds no version of ours, so that an upgrade keeps the results that it does not change.
+# When results do change, raise the `_revision` of the method's class, or this for every step.
+_REVISION = "0.1.0"
+# Keys hold the module that a class was first released in, and its later parameters only if set.
+_FIRST_MODULES = {
+    "BaggedForestClassifier": "woodgrain.ensemble.bagging",
+    "SubspaceForestClassifier": "woodgrain.ensemble.subspace",
+    "ObliqueForestClassifier": "woodgrain.ensemble.oblique",
+    "LogisticClassifier": "woodgrain.classic.wrapped",
+}
+_LATER_PARAMETERS = ("scoring",)
 
 
-def revisions(step: Step) -> list[tuple[str, int]]:
-    """Those of the methods that a step fits. They go into its key, beside the version."""
-    method = getattr(step, "method", "")
-    if isinstance(method, str):
-        names = {method.partition(":")[0]}
-    else:
-        kinds = tuple(map(type, (method, *method.get_params().values())))
-        names = {name for name in _REVISIONS if method_class(name) in kinds}
-    return [(name, number) for name, number in _REVISIONS.items() if name in names]
+def settings_of(step: Step) -> tuple[Any, ...]:
+    """All that decides a step's results, but for the rows."""
+    if isinstance(step, MeasureStep):
+        return _REVISION, Fields("woodgrain.compare.study.steps.Measuring", vars(step))
+    if not isinstance(step, CompareStep):
+        return (step,)
+    method = step.method
+    kind = method_class(method.partition(":")[0]) if isinstance(method, str) else type(method)
+    # Inside a pipeline or a user's class, a model of ours is known by woodgrain's version instead.
+    if not isinstance(method, str) and is_own(method):
+        params = {
+            name: value
+            for name, value in vars(method).items()
+            if value is not None or name not in _LATER_PARAMETERS
+        }
+        module = _FIRST_MODULES.get(kind.__name__, kind.__module__)
+        method = Fields(f"{module}.{kind.__name__}", params)
+    fields = Fields("woodgrain.compare.study.steps.Trying", vars(step) | {"method": method})
+    revision = getattr(kind, "_revision", None)
+    return (_REVISION, fields) if revision is None else (_REVISION, fields, revision)
 
 
 @dataclass(frozen=True, eq=False)
 class MeasureStep:
-    _stored_as = "woodgrain.compare.study.steps.Measuring"
-
     measures: tuple[str, ...]
     scale: str
     seed: int
@@ -58,9 +78,7 @@ class MeasureStep:
 
 @dataclass(frozen=True, eq=False)
 class CompareStep:
-    """One method alone. The halvings hang only on the seed, so all methods still share them."""
-
-    _stored_as = "woodgrain.compare.study.steps.Trying"
+    """One method alone. The halvings depend only on the seed, so all methods still share them."""
 
     method: Any
     scale: str

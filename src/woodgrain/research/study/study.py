@@ -15,7 +15,7 @@ from woodgrain.reading.table import ColumnList
 from woodgrain.research.study.collection import Tables, collect
 from woodgrain.research.study.design import design_of
 from woodgrain.research.study.findings import Study, findings_of
-from woodgrain.research.study.runners import runner_for
+from woodgrain.research.study.jobs import runner_for
 from woodgrain.research.study.running import run_study
 from woodgrain.research.study.store import Store, make_folder, remove_drafts, write_frame
 

@@ -16,6 +16,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from woodgrain._base import version as release
+
 
 def trusted_version(module: str) -> str | None:
     """None for code that may be edited, and "" for code whose version the key need not hold.
@@ -24,7 +26,9 @@ def trusted_version(module: str) -> str | None:
     an installed package is trusted.
     """
     package = module.partition(".")[0]
-    if package == "woodgrain" or package in sys.stdlib_module_names:
+    if package == "woodgrain":
+        return release.__version__
+    if package in sys.stdlib_module_names:
         return ""
     home = sys.modules.get(package)
     version, path = getattr(home, "__version__", None), str(getattr(home, "__file__", ""))
