@@ -101,7 +101,7 @@ def advise(
     """Say which model to use on a table, what error to expect, and why, without fitting it.
 
     Args:
-        X: an array or frame of numbers, text and gaps.
+        X: an array or frame of numbers, text, dates and missing values.
         y: a label, or a number, for each row.
         groups: a value for each row, or a column's name. Rows that share one (a patient, a site)
             are held out together, and the error is then for new groups.

@@ -111,8 +111,7 @@ def _landmarks(problem: Problem, seed: int, n_jobs: int | None) -> dict[str, flo
     for model, own in fits.items():
         held = HeldOut.of(sample, own)
         found[f"landmark_{model}"] = (score(held) / (score.baseline(held) or 1)) ** power
-    kinds = problem.columns.types
-    return found | {"categories": kinds.count("category") / len(kinds)}
+    return found | {"categories": float(np.mean([kind.coded for kind in problem.columns.kinds]))}
 
 
 def _sizes(problem: Problem, encoder: Encoder) -> MetaFeatures:

@@ -10,7 +10,6 @@ from scipy.special import stdtrit
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.seeds import generator
 from woodgrain.data.columns import Columns
-from woodgrain.data.dates import date_text, duration_text
 from woodgrain.data.steps import quoted
 
 SEGMENT_COLUMNS = ["rule", "rows", "loss", "loss_elsewhere"]
@@ -40,11 +39,7 @@ class _Condition(NamedTuple):
             return start
         if levels := columns.levels[j]:
             return f"{start} {levels[int(self.value)]!r}"
-        if columns.types[j] == "date":
-            return f"{start} {date_text(self.value, columns.zones.get(j))}"
-        if columns.types[j] == "duration":
-            return f"{start} {duration_text(self.value)}"
-        return f"{start} {self.value:.12g}"
+        return f"{start} {columns.kinds[j].text(self.value, columns.zones.get(j))}"
 
 
 def weak_segments(
@@ -142,7 +137,7 @@ def _conditions(columns: Columns) -> Iterator[_Condition]:
             yield from (_Condition(j, "=", level) for level in common)
         elif len(known):
             cuts = np.quantile(known, _QUANTILES, method="lower")
-            if columns.types[j] == "number":  # short to read, unless that merges cuts
+            if columns.kinds[j].plain:  # short to read, unless that merges cuts
                 short = np.array([float(f"{cut:.3g}") for cut in cuts])
                 cuts = short if len(set(short)) == len(set(cuts)) else cuts
             for cut in np.unique(cuts[cuts < known.max()]):

@@ -51,7 +51,7 @@ def find(context: Context) -> Iterator[Finding]:
         part = table.take(rows)
         shuffled, together = context.cross_validate(part), context.cross_validate(part, kinds[rows])
         message += (
-            f" A model is then tested on rows that it has learnt. A small model's "
+            f" A model is then tested on rows that it has learnt. A light model's "
             f"{context.score.title} is {context.quoted(shuffled)} on shuffled rows, and "
             f"{context.quoted(together)} when copies are kept together. A larger model "
             "recalls more, and is flattered more."
@@ -75,7 +75,7 @@ def find(context: Context) -> Iterator[Finding]:
 def _compared_cells(table: Problem) -> tuple[Floats, tuple[str, ...]]:
     """The cells, less a row number or a time of entry, which would make every copy differ."""
     columns = table.columns
-    whole = (columns.values[:1000] % 1 == 0).all(axis=0) | (np.array(columns.types) == "date")
+    whole = (columns.values[:1000] % 1 == 0).all(axis=0) | [kind.dated for kind in columns.kinds]
     counters = [j for j in np.flatnonzero(whole) if pd.Series(columns.values[:, j]).is_unique]
     if not 0 < len(counters) <= min(_MOST_COUNTERS, columns.shape[1] - 1):
         return columns.values, ()

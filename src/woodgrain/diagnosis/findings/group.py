@@ -9,6 +9,7 @@ import pandas as pd
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.seeds import generator
 from woodgrain.data.copies import equal_rows
+from woodgrain.data.kinds.category import CategoryKind
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.finding import Finding, flag_value
 from woodgrain.diagnosis.findings.context import FEWEST_ROWS, Context
@@ -60,7 +61,7 @@ def _tried(context: Context, table: Problem, j: int) -> Finding | None:
         return None
     message = (
         f"Rows that share a value of {name!r} belong together: there are {count:,} such groups, "
-        f"of {len(table) / count:,.1f} rows on average. A small model's {context.score.title} is "
+        f"of {len(table) / count:,.1f} rows on average. A light model's {context.score.title} is "
         f"{context.quoted(shuffled)} on shuffled rows, but {context.quoted(together)} on groups "
         "that it has not seen."
     )
@@ -87,7 +88,7 @@ def _with_category(part: Problem, groups: Ints) -> Problem:
         columns,
         values=np.column_stack([columns.values, codes]),
         names=(*columns.names, ""),
-        types=(*columns.types, "category"),
+        types=(*columns.types, CategoryKind.name),
         levels=(*columns.levels, tuple(map(str, kept))),
     )
     return replace(part, columns=wider)
@@ -100,7 +101,8 @@ def _likeness(table: Problem, j: int) -> float:
     """
     cells, random = table.columns.values[:, j], generator(0, "findings")
     filled = random.permutation(np.flatnonzero(~np.isnan(cells)))
-    if table.columns.types[j] not in ("number", "category") or (cells[filled] % 1).any():
+    kind = table.columns.kinds[j]
+    if not (kind.plain or kind.coded) or (cells[filled] % 1).any():
         return 0.0
     _, codes, sizes = np.unique(cells[filled], return_inverse=True, return_counts=True)
     few = len(sizes) < _FEWEST_GROUPS or len(filled) - len(sizes) < _IN_COMPANY * len(table)

@@ -111,7 +111,7 @@ def _tried(context: Context, suspects: list[Suspect], severity: str = "warning")
     them = "them" if several else "it"
     verb = ("give" if several else "gives") if first.derived else "may give"
     message = (
-        f"{listed(names)} {verb} the target away: {first.how}. A small "
+        f"{listed(names)} {verb} the target away: {first.how}. A light "
         f"model's {context.score.title} is {context.quoted(context.shuffled)} with {them}, and "
         f"{context.quoted(without)} without."
     )

@@ -42,7 +42,8 @@ class Odd(NamedTuple):
 
 
 def applies(context: Context) -> bool:
-    return context.table.values is not None or "number" in context.table.columns.types
+    table = context.table
+    return table.values is not None or any(kind.plain for kind in table.columns.kinds)
 
 
 def find(context: Context) -> Iterator[Finding]:
@@ -50,8 +51,8 @@ def find(context: Context) -> Iterator[Finding]:
     if table.values is not None:
         yield from _of_the_target(context, table.values)
     coded, wild = {}, {}
-    for cells, name, kind in zip(columns.values.T, columns.names, columns.types, strict=True):
-        if kind == "number":
+    for cells, name, kind in zip(columns.values.T, columns.names, columns.kinds, strict=True):
+        if kind.plain:
             if (codes := _stand_ins(cells)).any():
                 coded[name] = Odd(repr(name), cells, codes)
             rest = np.where(codes, np.nan, cells)

@@ -10,6 +10,7 @@ from itertools import islice
 import numpy as np
 
 from woodgrain._base.arrays import Floats, Ints
+from woodgrain.data.kinds.base import Kind
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.finding import Finding, flag_value
 from woodgrain.diagnosis.findings.context import FEWEST_ROWS, FOLDS, Context
@@ -39,11 +40,9 @@ def find(context: Context) -> Iterator[Finding]:
 
 def _dated_splits(sample: Problem) -> dict[str | None, tuple[Ints, Ints]]:
     columns = sample.columns
-    dates = [j for j, kind in enumerate(columns.types) if kind == "date"]
+    dates = [j for j, kind in enumerate(columns.kinds) if kind.dated]
     dates += [
-        j
-        for j, kind in enumerate(columns.types)
-        if kind == "number" and suggests_date(columns.names[j])
+        j for j, kind in enumerate(columns.kinds) if kind.plain and suggests_date(columns.names[j])
     ]
     splits = ((columns.names[j], _split(columns.values[:, j])) for j in dates[:_MOST_DATES])
     return {name: split for name, split in splits if split}
@@ -73,7 +72,7 @@ def _tried(context: Context, name: str | None, earlier: Ints, later: Ints) -> Fi
 
     by = f"by {name!r}" if name else "in the order of the file"
     message = (
-        f"Later rows, {by}, differ from earlier ones. On the last third, a small model's "
+        f"Later rows, {by}, differ from earlier ones. On the last third, a light model's "
         f"{context.score.title} is {context.quoted(forward)} after learning from the earlier rows, "
         f"and {context.quoted(same_rows)} after learning from shuffled ones. Over all the shuffled "
         f"rows it is {context.quoted(context.shuffled)}."
@@ -102,18 +101,18 @@ def _is_sorted(sample: Problem) -> bool:
     else:
         by_target = _follows_order(sample.values)
     columns = sample.columns
-    return by_target or any(map(_is_sort_key, columns.values.T, columns.names, columns.types))
+    return by_target or any(map(_is_sort_key, columns.values.T, columns.names, columns.kinds))
 
 
-def _is_sort_key(cells: Floats, name: str, kind: str) -> bool:
+def _is_sort_key(cells: Floats, name: str, kind: Kind) -> bool:
     values = cells[~np.isnan(cells)]
     distinct = len(np.unique(values))
     if distinct < 2 or 2 * len(values) < len(cells) or suggests_period(name):
         return False
-    if kind == "category":
+    if kind.coded:
         return bool(distinct < len(values) / 2 and np.count_nonzero(np.diff(values)) < distinct)
     counter = distinct > len(values) / 2 and not (values % 1).any()
-    return kind == "number" and not counter and _follows_order(values)
+    return kind.plain and not counter and _follows_order(values)
 
 
 def _follows_order(values: Floats) -> bool:

@@ -80,8 +80,8 @@ def _of_numbers(analysis: AnalysisResult) -> Iterator[tuple[str, str]]:
         )
         yield "Single columns", remark
     if math.isfinite(values["S1"]):
-        gap = percent(values["S1"])
-        yield "Neighbours", f"Neighbouring rows differ by {gap} of the target's range."
+        difference = percent(values["S1"])
+        yield "Neighbours", f"Neighbouring rows differ by {difference} of the target's range."
 
 
 def _linearity(analysis: AnalysisResult) -> Iterator[tuple[str, str]]:
@@ -92,14 +92,14 @@ def _linearity(analysis: AnalysisResult) -> Iterator[tuple[str, str]]:
             continue
         remark = "A linear model does as well as any, so curves and interactions add nothing here."
         if place:
-            gap = (
-                "Chance could explain the gap"
+            difference = (
+                "Chance could explain the difference"
                 if linear.tied
-                else "Curves and interactions make the gap"
+                else "Curves and interactions make the difference"
             )
             remark = (
                 f"A linear model scores {text(linear.score)}, and the top method "
-                f"{text(board['score'].iloc[0])}. {gap}."
+                f"{text(board['score'].iloc[0])}. {difference}."
             )
         yield "Shape", remark
 
