@@ -12,7 +12,7 @@ Array = NDArray[Any]
 
 
 def unmasked(cells: Any) -> Any:
-    """A masked array with gaps in place of its masked cells. Anything else is left as it is."""
+    """A masked array with NaN or NaT in its masked cells. Anything else is left as it is."""
     if not isinstance(cells, np.ma.MaskedArray):
         return cells
     if cells.dtype.kind in "mM":

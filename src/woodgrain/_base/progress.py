@@ -10,7 +10,7 @@ Advance = Callable[[float], None]
 
 
 class Listener:
-    """Hears of progress, from any thread. This one ignores it."""
+    """Receives progress, from any thread. This one ignores it."""
 
     def task(self, label: str, total: float | None) -> AbstractContextManager[Advance]:
         return nullcontext(lambda _steps: None)

@@ -25,14 +25,14 @@ _stopping = threading.RLock()  # a second Ctrl-C may land inside the first
 
 def end_on_interrupt() -> None:
     """Call once, from the main thread."""
-    heard, told = socket.socketpair()
-    told.setblocking(False)
-    signal.set_wakeup_fd(told.detach(), warn_on_full_buffer=False)
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.detach(), warn_on_full_buffer=False)
     # A signal that is ignored, as under nohup, stays so.
     numbers = [number for number in _SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
     for number in numbers:
         signal.signal(number, lambda number, _frame: _stop(number))
-    threading.Thread(target=_wait, args=[heard], daemon=True).start()
+    threading.Thread(target=_wait, args=[reader], daemon=True).start()
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=lambda: _forget(numbers))
 
@@ -47,8 +47,8 @@ def on_interrupt(tidy: Callable[[], None]) -> Iterator[None]:
         _tidying.remove(tidy)
 
 
-def _wait(heard: socket.socket) -> None:
-    while (number := heard.recv(1)[0]) not in _SIGNALS:
+def _wait(reader: socket.socket) -> None:
+    while (number := reader.recv(1)[0]) not in _SIGNALS:
         pass
     _stop(number)
 

@@ -42,7 +42,7 @@ def hardness(
     Parameters
     ----------
     X, y
-        An array or frame of numbers, text and gaps, and a label or a number for each row.
+        An array or frame, which may have missing values, and a label or a number for each row.
     task
         "classification" or "regression". By default it is chosen from `y`.
     metric
@@ -105,7 +105,7 @@ def _scored(
         target: problem.target[nearest],
     }
     measures = pd.DataFrame(shown | scorer.measures(), index=problem.rows)
-    if len(others) or sample.absent:  # a gap would turn names and labels to floats
+    if len(others) or sample.absent:  # a NaN would turn names and labels to floats
         measures = measures.astype(dict.fromkeys(shown if sample.values is None else [row], object))
     notes = scorer.data.notes({scorer.metric}) + scorer.data.neighbour_notes()
     return scores.join(measures), notes

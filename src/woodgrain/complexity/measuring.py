@@ -53,7 +53,7 @@ def measure(
     Parameters
     ----------
     X, y
-        An array or frame of numbers, text and gaps, and a label or a number for each row.
+        An array or frame, which may have missing values, and a label or a number for each row.
     measures
         "ho" (the seven of Ho's paper), "survey" (the 22 of Lorena et al.), "overlap", "all", or a
         list of names. Only these are computed. A numeric target has twelve measures of its own,

@@ -1,4 +1,4 @@
-"""Which labels or targets are likely wrong, judged from out-of-sample predictions.
+"""Which labels or targets are likely wrong, by out-of-sample predictions.
 
 `suspect_labels` and `suspect_targets` return each row's suspicion, from 0 to 1, and whether the
 row is a suspect. A suspect's suspicion is over one half.
@@ -39,7 +39,7 @@ def worst_first(y: Array, output: Floats) -> Ints:
 
 
 def suspect_labels(labels: Ints, proba: Floats) -> tuple[Floats, Bools]:
-    """Judge each label by how much of its probability wrong labels would explain.
+    """Score each label by how much of its probability wrong labels would explain.
 
     If a share t of the other classes is labelled a, even a row that is surely not of class a has a
     probability of t for that label. So a label is suspect where its probability is under twice
@@ -54,7 +54,7 @@ def suspect_labels(labels: Ints, proba: Floats) -> tuple[Floats, Bools]:
     r2 = (own.mean() - by_chance) / max(1 - by_chance, least)
     rates = _flip_rates(labels, proba, counts) * np.sqrt(np.clip(r2 / _CLEAR, 0.01, 1))
     odds = 2 * (1 - sharp) * rates[labels] / (sharp + least)
-    # Wrong labels vouch for each other a little. In a class whose other rows are all but certain,
+    # Wrong labels support each other a little. In a class whose other rows are all but certain,
     # a low probability is telling even so.
     low = np.array([np.quantile(own[labels == c], 0.1) if n else 0 for c, n in enumerate(counts)])
     low[low < _CERTAIN] = 0
@@ -112,7 +112,7 @@ def _flip_rates(labels: Ints, proba: Floats, counts: Ints) -> Floats:
 
 
 def suspect_targets(y: Floats, predicted: Floats, usual: Floats) -> tuple[Floats, Bools]:
-    """Judge each target by its error, against the `usual` error of rows like it."""
+    """Score each target by its error, against the `usual` error of rows like it."""
     error = np.abs(y - predicted)
     suspicion = np.divide(error, error + _FAR * usual, out=np.zeros(len(y)), where=error > 0)
     return suspicion, suspicion > 0.5
@@ -122,7 +122,7 @@ def usual_errors(y: Floats, predicted: Floats) -> Floats:
     """The mean error among rows of like prediction, which the largest errors do not sway.
 
     Where most targets have one value, such as a spend of 0, a model may miss all the others by far.
-    Each of those is then judged against the rest of them.
+    Each of those is then compared with the rest of them.
     """
     usual = _banded_errors(y, predicted)
     minority = y != np.median(y)

@@ -5,7 +5,7 @@ import numpy as np
 from woodgrain._base.arrays import Array, Floats
 from woodgrain._kernels.geometry.buffers import entry
 from woodgrain._kernels.geometry.distance import bound, exact, to_leaf
-from woodgrain._kernels.geometry.index import EUCLIDEAN, GOWER, GOWER_WITH_GAPS, Index, Leaves
+from woodgrain._kernels.geometry.index import EUCLIDEAN, GOWER, GOWER_MISSING, Index, Leaves
 from woodgrain._kernels.geometry.lanes import (
     WIDTH,
     at_most,
@@ -58,7 +58,7 @@ def _limit(index: Index, row: int, length: float) -> np.float32:
 @helper
 def _passing(index: Index, leaf: int, target: int, limits: Array) -> int:
     """The lanes of a leaf for which the far corner of another leaf's box reaches their limit."""
-    if index.metric == GOWER_WITH_GAPS:  # a mean over fewer columns can be larger
+    if index.metric == GOWER_MISSING:  # a mean over fewer columns can be larger
         return -1
     columns, total = index.points.shape[1], broadcast(0.0)
     for c in range(columns):

@@ -18,7 +18,7 @@ Leaves = tuple[int, int]  # a range of them
 EUCLIDEAN = 0
 MANHATTAN = 1
 GOWER = 2  # the mean of min(|difference|, 1) over the columns
-GOWER_WITH_GAPS = 3  # the same, over the columns where neither row has NaN
+GOWER_MISSING = 3  # the same, over the columns where neither row has NaN
 
 _SAMPLE = 64  # rows of a node, or more, choose the column to cut it on
 

@@ -43,7 +43,7 @@ def consistency(
         float, Option("--noise", metavar="SHARE", help="Flip this share of the labels, up to 0.5.")
     ] = 0.0,
     test_rows: Annotated[
-        int, Option("--test-rows", metavar="N", help="Points on which each fit is judged.")
+        int, Option("--test-rows", metavar="N", help="Points on which each fit is tested.")
     ] = 10_000,
     html: Annotated[
         Path | None,

@@ -10,7 +10,7 @@ from woodgrain.cli.output import print_json, print_notes, show
 
 
 def _extra(flag: str, text: str, metavar: str | None = None) -> Any:
-    return Option(flag, metavar=metavar, help=text, rich_help_panel="Judging the numbers")
+    return Option(flag, metavar=metavar, help=text, rich_help_panel="Tests and bounds")
 
 
 def measure(

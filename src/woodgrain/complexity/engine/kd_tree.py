@@ -88,7 +88,7 @@ class KDTree:
         """How many other rows' open balls hold each row."""
         nothing = np.zeros(self.size)
         counts = self._holders(nothing, nothing, radii * (1 - TIE), self.size)
-        # A ball holds its own centre, unless that row is all gaps, and then no ball holds it.
+        # A ball holds its own centre, unless all its cells are missing: then no ball holds it.
         return np.maximum(counts - (radii > 0), 0)
 
     def cover(self, radii: Floats, sizes: Ints, *, greedy: bool, any_centre: bool) -> int:

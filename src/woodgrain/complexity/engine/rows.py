@@ -1,6 +1,6 @@
 """The rows in an order that their content alone decides.
 
-Every tie and every random draw hangs on this order. So neither the order of the input, the names
+Every tie and every random draw follows this order. So neither the order of the input, the names
 of the classes nor the units of a column change a result.
 """
 
@@ -28,7 +28,7 @@ class ClassRows:
     along: Floats  # how far along each segment its point lies
 
     def between(self, cells: Floats, whole: Bools | None = None) -> Floats:
-        """The points on the segments. A `whole` column, and a gap, take the nearer end's cell."""
+        """The points on the segments. A `whole` column or a NaN takes the nearer end's cell."""
         start, end = cells.take(self.ends, axis=0)
         points = end - start
         points *= self.along[:, None]

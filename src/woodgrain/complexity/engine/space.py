@@ -12,7 +12,7 @@ from woodgrain._base.arrays import Array, Bools, Floats, Ints, down_columns
 from woodgrain._kernels.geometry.index import (
     EUCLIDEAN,
     GOWER,
-    GOWER_WITH_GAPS,
+    GOWER_MISSING,
     MANHATTAN,
     Index,
     arrange,
@@ -46,7 +46,7 @@ class Space:
         coarse = np.empty(points.shape, np.float32)
         np.subtract(points, self.centre, out=coarse, casting="same_kind")
         order, cuts = np.arange(rows), np.zeros((2 * leaves, 2), np.int64)
-        known = np.nan_to_num(coarse) if self.metric == GOWER_WITH_GAPS else coarse
+        known = np.nan_to_num(coarse) if self.metric == GOWER_MISSING else coarse
         arrange(known, order, np.empty(rows, np.float32), cuts, new_walk().stack)
 
         slots = np.append(order, np.full(leaves * WIDTH - rows, order[-1]))
@@ -149,10 +149,10 @@ def gower_space(columns: Columns, encoder: Encoder) -> Space:
     categories = encoder.is_category[kept]
     span = np.where(categories | ~(high > low)[kept], 0.5, (high - low)[kept])
     points = (columns.values.compress(kept, axis=1) / 2 - low[kept]) / span
-    gaps = np.isnan(points).any()
-    if gaps or categories.any():
+    missing = np.isnan(points).any()
+    if missing or categories.any():
         return Space(
-            GOWER_WITH_GAPS if gaps else GOWER,
+            GOWER_MISSING if missing else GOWER,
             points,
             np.zeros(len(span)),
             1.0,
@@ -175,7 +175,7 @@ def joined(indexes: list[Index]) -> Index:
 
 
 def _all_copies(points: Floats) -> Bools:
-    """Whether each leaf holds copies of one row. Bits are compared, so a gap equals a gap."""
+    """Whether each leaf holds copies of one row. Bits are compared, so NaN equals NaN."""
     bits = points.view(np.int64).reshape(-1, WIDTH, points.shape[1])
     copies = (bits[:, 0] == bits[:, -1]).all(axis=1)
     copies[copies] = (bits[copies] == bits[copies, :1]).all(axis=(1, 2))

@@ -43,7 +43,7 @@ def has_noise(lab: Consistency) -> bool:
 
 def setting(lab: Consistency) -> str:
     return (
-        f"Each size has {counted(lab.repeats, 'training set')}, each judged on "
+        f"Each size has {counted(lab.repeats, 'training set')}, each tested on "
         f"{counted(lab.test_rows, 'point')}."
     )
 
@@ -71,8 +71,8 @@ def _cells(lab: Consistency, point: Any) -> list[str]:
 
 def trend(lab: Consistency, method: str) -> str:
     """Where the method's distance from the Bayes error starts and ends."""
-    gaps = lab.curve(method)["error"].dropna() - lab.bayes_error
-    if gaps.empty:
+    excess = lab.curve(method)["error"].dropna() - lab.bayes_error
+    if excess.empty:
         return "It refused every size."
-    ends = [f"{percent(gaps[rows])} at {rows:,} rows" for rows in gaps.index[[0, -1]].unique()]
-    return f"Its gap to the Bayes error is {', and '.join(ends)}."
+    ends = [f"{percent(excess[rows])} at {rows:,} rows" for rows in excess.index[[0, -1]].unique()]
+    return f"Its excess over the Bayes error is {', and '.join(ends)}."

@@ -32,7 +32,7 @@ def consistency(
         sizes: the numbers of training rows.
         repeats: training sets drawn at each size. All methods share them.
         noise: the share of labels, up to 0.5, to change to a random other class.
-        test_rows: points on which each fit is judged.
+        test_rows: points on which each fit is tested.
         scale: for methods given by name.
     """
     return simulate(

@@ -29,7 +29,7 @@ class Consistency(Result, Paged):
             single partition, the median `diameter` of a random point's cell and the median
             `cell_rows` in it.
         repeats: training sets drawn at each size.
-        test_rows: points on which each fit was judged.
+        test_rows: points on which each fit was tested.
         undefined: the reason for each value that is NaN.
         notes: what was estimated or assumed.
     """

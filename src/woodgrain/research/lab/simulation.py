@@ -1,4 +1,4 @@
-"""Fit each method on ever larger samples, and judge it against the Bayes classifier."""
+"""Fit each method on ever larger samples, and compare it with the Bayes classifier."""
 
 from collections.abc import Iterable
 from contextlib import suppress

@@ -36,7 +36,7 @@ def digest(value: Any, *, bytecode: bool = False) -> str:
     try:
         return _hashed(_Description(bytecode).of(value, ()))
     except RecursionError:
-        return secrets.token_hex()  # nothing can vouch for it, so its results are never reused
+        return secrets.token_hex()  # it cannot be described, so its results are never reused
 
 
 @dataclasses.dataclass
