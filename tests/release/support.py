@@ -50,6 +50,8 @@ RESULTS = {
     ),
     "advise": lambda X, y: wg.advise(X, y),
     "analyze": lambda X, y: wg.analyze(X, y),
+    "evaluate": lambda X, y: wg.evaluate(fitted("oblique-forest"), X, y),
+    "drift": lambda X, y: wg.drift(fitted("oblique-forest"), X),
     "study": lambda X, y: wg.study({"plants": (X, y)}),
     "consistency": lambda X, y: wg.consistency("histogram", sizes=[40, 80], test_rows=200),
 }

@@ -91,6 +91,6 @@ def commands():
 def callables():
     """The functions and classes that users call. Results are made by woodgrain alone."""
     made = {"Advice", "Analysis", "Comparison", "Consistency", "InputError", "Profile", "Study"}
-    made |= {"DriftWarning"}
+    made |= {"Drift", "DriftWarning", "Evaluation"}
     names = set(wg.__all__) - made - {"__version__"}
     return {name: arguments(getattr(wg, name)) for name in sorted(names)}

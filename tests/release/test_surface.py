@@ -1,10 +1,27 @@
 """Everything that the release offered is still there. Additions pass, and removals fail."""
 
+import re
+
 import pytest
 
 import woodgrain as wg
 from tests.release import surface
 from tests.release.support import SURFACE, fitted, result
+
+
+# The breaks that CHANGELOG.md announces. Each pattern covers a field and all that lies inside it.
+GONE = {
+    "analyze": r"advice|cross_validation|trial|standings|giveaways|.*comparison\.spreads"
+    r"|verdict\.(method|error|confirmed|doubling_gain)",
+    "compare": r"spreads",
+    "advise": r"errors\.[\w-]+",
+}
+CHANGED_COMMANDS = [" fit --method: 'oblique-forest' is now None", " atlas", " wide-atlas"]
+
+
+def unannounced(name, paths):
+    gone = re.compile(rf" ?\.?({GONE.get(name, '(?!)')})($|[.\[])")
+    return sorted(path for path in paths if not gone.match(path))
 
 
 def lost(released, now, path=""):
@@ -41,16 +58,11 @@ def test_names():
 
 
 def test_arguments_keep_their_places_and_defaults():
-    # The one change on purpose: the leaderboard gets more rows. The measures still get 5,000.
-    assert lost(SURFACE["callables"], surface.callables()) == [
-        " analyze max_rows 1: 5000 is now 50000"
-    ]
+    assert not lost(SURFACE["callables"], surface.callables())
 
 
 def test_commands_keep_their_flags_and_defaults():
-    assert lost(SURFACE["commands"], surface.commands()) == [
-        " analyze --max-rows: 5000 is now 50000"
-    ]
+    assert lost(SURFACE["commands"], surface.commands()) == CHANGED_COMMANDS
 
 
 @pytest.mark.parametrize("method", SURFACE["methods"])
@@ -63,17 +75,19 @@ def test_methods_keep_their_parameters_and_fitted_attributes(method):
 
 @pytest.mark.parametrize("name", SURFACE["attributes"])
 def test_results_keep_their_attributes(name):
-    assert not lost(SURFACE["attributes"][name], surface.attributes(result(name)))
+    assert not unannounced(
+        name, lost(SURFACE["attributes"][name], surface.attributes(result(name)))
+    )
 
 
 @pytest.mark.parametrize("name", SURFACE["json"])
 def test_results_keep_their_json_keys(name):
     found = {*surface.json_keys(result(name).to_json()), *keys_of_absent_rows(name)}
-    assert not set(SURFACE["json"][name]) - found
+    assert not unannounced(name, set(SURFACE["json"][name]) - found)
 
 
 @pytest.mark.parametrize("command", SURFACE["printed_json"])
 def test_commands_keep_their_json_keys(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     found = {*surface.printed_keys(command), *keys_of_absent_rows(command)}
-    assert not set(SURFACE["printed_json"][command]) - found
+    assert not unannounced(command, set(SURFACE["printed_json"][command]) - found)
