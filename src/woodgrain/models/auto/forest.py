@@ -25,7 +25,7 @@ from woodgrain.models.classifier import Classifier
 from woodgrain.models.mixture import Mixture
 from woodgrain.models.out_of_bag import brier
 from woodgrain.models.regressor import Regressor
-from woodgrain.registry import make_classifier, make_regressor
+from woodgrain.registry import described
 from woodgrain.tree.base import TreeModel
 
 _LEAST_BLENDED = 0.02  # a member with less is not worth its time in prediction
@@ -100,7 +100,7 @@ class AutoForest(TableEstimator):
 
     def _plan(self, data: Training) -> Plan:
         if self.candidates is None:
-            return plan(data, self.n_estimators)
+            return plan(data, self.n_estimators, self._score.objective.quantile is not None)
         given = [self.candidates] if isinstance(self.candidates, str) else self.candidates
         if not isinstance(given, Sequence) or not given or "auto" in given:
             raise InputError(f"candidates must be a list of other methods, not {given!r}.")
@@ -110,8 +110,10 @@ class AutoForest(TableEstimator):
         # Each forest has a stream of its own, so that they leave out different rows.
         own = draw_seeds(generator(seed, str(name)), 1)[0]
         aims = {} if data.classes else {"scoring": self._score.name}
-        make = make_classifier if data.classes else make_regressor
-        model = make(name, scale=self.scale, random_state=own, n_jobs=self.n_jobs, **aims)
+        task = "classification" if data.classes else "regression"
+        model = described(
+            str(name), task, scale=self.scale, random_state=own, n_jobs=self.n_jobs, **aims
+        )
         shared = [n for n in ("n_estimators", "min_weight_fraction_leaf") if hasattr(model, n)]
         return model.set_params(
             **{n: getattr(self, n) for n in shared if hasattr(self, n)} | params
@@ -353,6 +355,8 @@ class AutoForestRegressor(AutoForest, Regressor):
     def _errors(self, held: Floats, y: Array, weights: Floats) -> list[float]:
         unit, rows = np.abs(y).max() or 1.0, np.arange(len(y))  # so that no square overflows
         degree = 1 if self._score.name == "rmse" else self._objective.degree or 0
+        if self._objective.quantile is not None:  # as the mixture will shift each
+            held = held + [[self._objective.constant(y - own, weights)] for own in held]
         found = (HeldOut(rows, y / unit, own / unit, None, weights, 0) for own in held)
         return [float(self._score(own) * unit**degree) for own in found]
 

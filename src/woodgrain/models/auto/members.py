@@ -28,7 +28,7 @@ class Plan(NamedTuple):
     reason: str
 
 
-def plan(data: Training, n_estimators: int) -> Plan:
+def plan(data: Training, n_estimators: int, quantile: bool = False) -> Plan:
     """Forests are the best use of time on few rows, and boosting on many."""
     rows = len(data.y)
     classes = len(np.unique(data.y)) if data.classes else 0
@@ -59,6 +59,13 @@ def plan(data: Training, n_estimators: int) -> Plan:
         candidates[BOOSTER] = {} if classes or not _SMALL < rows <= _HUGE else {"max_iter": _ROUNDS}
         if rows <= _HUGE and (not classes or rows > _SMALL):
             candidates[EXTRA_BOOSTER] = {}
+    if boosts and quantile:
+        # Where there is little noise the mean is learnt far better, and the mixture shifts it.
+        means = [name for name in (BOOSTER, EXTRA_BOOSTER) if name in candidates]
+        candidates |= {f"{name}:scoring=rmse": candidates[name] for name in means}
+        candidates.pop(EXTRA_BOOSTER, None)
+        if rows > _SMALL:
+            candidates[f"{FOREST}:scoring=rmse"] = candidates.pop(FOREST)
     terms = linear_terms(data.columns, classes)
     narrow = terms <= _MOST_LINEAR_TERMS and rows * terms <= _MOST_LINEAR_CELLS * max(classes, 2)
     if rows <= _SMALL or narrow:

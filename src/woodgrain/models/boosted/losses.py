@@ -9,7 +9,7 @@ from woodgrain.evaluation.objectives import Objective, Tweedie
 
 NUMBER_LOSSES = ("squared_error", "tweedie", "huber", "quantile")
 _FOR_SKEW = Tweedie(1.2)  # a loss that may give a skewed target less squared error
-_ROUNDED = 0.5
+_ROUNDED = 1.5  # median residuals. A sharper corner learns too slowly, and a rounder is not robust
 _SCREENED_CLASSES = 3
 
 
