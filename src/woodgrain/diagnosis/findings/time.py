@@ -4,7 +4,9 @@ The last third of the rows is predicted twice, by models that learn from equally
 from the earlier rows alone, and once from shuffled ones.
 """
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -63,11 +65,10 @@ def _tried(context: Context, name: str | None, earlier: Ints, later: Ints) -> Fi
     forward = context.refit(context.sample, [(earlier, later)])
     # Earlier rows may mislead about the later ones, or the later ones may be harder for any model.
     same_rows = context.shuffled.take(later)
-    drops = (
-        Drop.between(context.score, same_rows, forward),
-        Drop.across(context.score, context.shuffled, forward),
-    )
-    if not any(drop.large for drop in drops):
+    paired = Drop.between(context.score, same_rows, forward)
+    # One fit has luck of its own, about as large as that of the rows which test it.
+    paired = replace(paired, standard_error=math.sqrt(2) * paired.standard_error)
+    if not (paired.large or Drop.across(context.score, context.shuffled, forward).large):
         return None
 
     by = f"by {name!r}" if name else "in the order of the file"
