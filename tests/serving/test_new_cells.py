@@ -164,6 +164,22 @@ def test_a_point_among_whole_numbers_is_not_guessed_at_fit(tmp_path):
     assert wg.read_table(tmp_path / "t.csv", decimal=",").X["amount"].tolist() == [8000, 800, 1250]
 
 
+def test_measurements_with_words_or_units_are_not_left_out_as_free_text(tmp_path):
+    levels = ["<0.5", "trace", ">100"] * 5 + [f"{k}.25" for k in range(45)]
+    TRAINING[["y"]].assign(level=levels).to_csv(tmp_path / "t.csv", index=False)
+    with pytest.raises(wg.InputError, match=r"'level' holds numbers, but line 2 has '<0\.5'"):
+        wg.read_table(tmp_path / "t.csv", target="y")
+    TRAINING[["y"]].assign(mass=[f"{k}.5 kg" for k in range(60)]).to_parquet(tmp_path / "t.parquet")
+    with pytest.raises(wg.InputError, match="'mass' has cells such as"):
+        wg.read_table(tmp_path / "t.parquet", target="y")
+
+
+def test_numbers_that_one_mark_turned_into_a_frames_text_are_numbers():
+    X = pd.DataFrame({"age": ["?", *map(str, range(20, 80, 1))] * 3})
+    model = wg.make_classifier("cart").fit(X, X["age"].between("50", "99"))
+    assert model.predict(pd.DataFrame({"age": [19, 95]})).tolist() == [False, True]
+
+
 def test_many_dates_as_a_frames_text_are_dates():
     X = pd.DataFrame({"sold": DAYS.strftime("%d/%m/%Y")})
     model = wg.make_classifier("cart").fit(X, DAYS.month > 6)

@@ -13,7 +13,7 @@ from pandas.api.types import infer_dtype
 from woodgrain._base.arrays import Array, Floats
 from woodgrain._base.errors import InputError
 from woodgrain.data.dates import as_seconds
-from woodgrain.reading.arrays import Cells, as_cells, is_text
+from woodgrain.reading.arrays import Cells, as_cells, is_text, plain
 from woodgrain.reading.numerals import blank_missing
 
 Levels = tuple[str, ...]
@@ -38,6 +38,7 @@ _ARROW_TYPES = {
     "category": r"dictionary|extension<pandas.interval",
     "binary": r"\w*binary|extension<arrow.uuid",
 }
+_SAMPLE = 200
 _NESTED = (list, dict, set, np.ndarray)
 
 
@@ -129,6 +130,12 @@ def as_texts(column: pd.Series) -> Cells:
         return own
     codes, values = _distinct(column, _exactly)
     return pa.DictionaryArray.from_arrays(codes, as_cells([*map(_exactly, values)]), codes < 0)
+
+
+def some_texts(column: pd.Series) -> Cells:
+    """An even sample of the filled cells, which is enough to tell what they look like."""
+    some = column.iloc[:: len(column) // _SAMPLE + 1].dropna()
+    return plain(as_texts(some if len(some) else column.dropna().iloc[:_SAMPLE]))
 
 
 def _exactly(value: Any) -> str:

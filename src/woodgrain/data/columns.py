@@ -88,7 +88,7 @@ def as_columns(X: Any) -> Columns:
     width, given = block.shape[1], own_names(block)
     names = given or tuple(f"x{j + 1}" for j in range(width))
     check_distinct(names)
-    types, notes, zones = [NUMBER.name] * width, [], {}
+    types, notes, zones = [NUMBER.name] * width, [], dict[int, Zone]()
     levels: list[Levels | None] = [None] * width
     declared, reader = isinstance(block, pd.DataFrame), CellReader(Notation(), Notation())
     if is_numeric(block):

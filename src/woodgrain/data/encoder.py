@@ -5,7 +5,7 @@ chooses its steps.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -93,7 +93,7 @@ class Encoder:
         scaling = Scaling.learn(values, [schema.names[s.source] for s in numbers], scale, weights)
         if not keep_missing:
             fills = zip(numbers, scaling.fill.tolist(), strict=True)
-            numbers = [replace(step, fill=fill) for step, fill in fills]
+            numbers = [step.with_fill(fill) for step, fill in fills]
         encoder = cls(schema, tuple(numbers), scaling.offset, scaling.unit)
         return encoder.with_steps(others) if others else encoder
 

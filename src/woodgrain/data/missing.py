@@ -21,8 +21,8 @@ def with_indicators(encoder: Encoder, columns: Columns, y: Array, classes: bool)
     """`y` has the target of each of these training rows: a class's position, or a number."""
     if encoder.keeps_missing or not columns.marks_missing:
         return encoder
-    absent = np.isnan(columns.values)
-    partly = absent.any(axis=0) & ~absent.all(axis=0)
+    absent = np.isnan(columns.values).sum(axis=0)
+    partly = (absent > 0) & (absent < len(columns))
     numbers = [step for step in encoder.steps if isinstance(step, Number) and partly[step.source]]
     if not numbers:
         return encoder

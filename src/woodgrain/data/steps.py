@@ -6,7 +6,7 @@ A step is plain data, so the model file, printed rules and export each handle a 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -80,6 +80,10 @@ class Filled(_OfOneColumn):
     """One column of numbers, which the encoder fills and scales."""
 
     fill: float  # what a missing value becomes; NaN keeps it
+
+    def with_fill(self, fill: float) -> Filled:
+        # On a table of very many columns, `replace` would take longer than all else.
+        return Number(self.source, fill) if type(self) is Number else replace(self, fill=fill)
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,6 +22,7 @@ from woodgrain.reading.names import likeness, suggests_code, suggests_date, sugg
 from woodgrain.reading.notation import as_times, text_at
 from woodgrain.reading.numerals import (
     ERROR_CELLS,
+    FEW_VALUES,
     MISSING_MARKS,
     NOT_AVAILABLE,
     UNCLEAR,
@@ -41,10 +42,10 @@ _DIGITS = re.compile(r"\d[\d.,]*")
 _WITH_UNIT = re.compile(
     r"-?0 ?[^\d\s_-]{1,8}|\([$€£¥₹]? ?0 ?[$€£¥₹]?\)|0-|-?0([ ;|\t]+-?0)+( \S+)?"
 )
+_MEASURED = re.compile(r"-?\d+([.,]\d+ ?| )[^\d\s]+")  # so plainly that it counts in declared text
 _NINES = re.compile(r"-99+|999+")
 
 _TOO_FEW_TO_JUDGE = 10
-_FEW_VALUES = 32  # a category with more may be an identifier or free text
 _ENOUGH_REPEATED = 200  # values that recur, from which a model can learn whatever the others do
 _SAMPLE = 500
 _MOST_WORDS_AMONG_DATES = 50
@@ -168,7 +169,7 @@ class ColumnTyper:
     def _are_durations(self, cells: Cells, surely: bool = False) -> bool:
         """A few terms such as "30 days" and "60 days" are a category."""
         some = sample(cells, _SAMPLE)
-        return dates.look_like_durations(some, surely or len(some.unique()) > _FEW_VALUES)
+        return dates.look_like_durations(some, surely or len(some.unique()) > FEW_VALUES)
 
     def _times(self, name: str, cells: Cells, is_date: bool) -> Any:
         if cells.type == pa.timestamp("us") and not (self.source.missing or name in self.use):
@@ -274,7 +275,7 @@ class ColumnTyper:
         words = [value for value, word in zip(values, is_word, strict=True) if word]
         some, counts = words[:: len(words) // 200 + 1], counts[is_word]
         reason = self._lone_values(name, some, counts) if values else _EMPTY
-        if inferred:
+        if inferred or (reason == _FREE_TEXT and all(map(_MEASURED.fullmatch, some))):
             self._refuse_numbers_with_units(name, some, rarely_repeat=reason == _FREE_TEXT)
         elif name not in self.source.categories and _could_be_parsed(some):
             self.note(_AS_TEXT, name)
@@ -302,7 +303,7 @@ class ColumnTyper:
             return _FREE_TEXT if len(counts) >= _TOO_FEW_TO_JUDGE else None
         is_prose = sum(value.count(" ") for value in some) > 3 * len(some)
         learnable = (counts > 1).sum() >= _ENOUGH_REPEATED and not is_prose
-        return _FREE_TEXT if share > 0.5 and len(counts) > _FEW_VALUES and not learnable else None
+        return _FREE_TEXT if share > 0.5 and len(counts) > FEW_VALUES and not learnable else None
 
     def _refuse_numbers_with_units(self, name: str, some: list[str], rarely_repeat: bool) -> None:
         """Dropping such a column, or making a category of it, would lose a real measurement."""
@@ -341,7 +342,7 @@ def stand_ins(values: Array, low: float, high: float) -> list[str]:
 def _could_be_parsed(values: list[str]) -> bool:
     if values and dates.look_like_dates(pa.array(values)):
         return True
-    measured = len(values) > _FEW_VALUES or any("." in value for value in values)
+    measured = len(values) > FEW_VALUES or any("." in value for value in values)
     return measured and all(map(is_numeral, values))
 
 
@@ -368,7 +369,7 @@ def _are_codes(name: str, cells: Cells, largest: float) -> bool:
     if is_text(cells):
         spellings = spellings.filter(pc.match_substring_regex(spellings, "^-?[0-9]+$"))
     merged = len(np.unique(spellings.cast(pa.float64(), safe=False))) < len(spellings)
-    return (merged or suggests_code(name)) and len(spellings) <= max(_FEW_VALUES, len(cells) / 2)
+    return (merged or suggests_code(name)) and len(spellings) <= max(FEW_VALUES, len(cells) / 2)
 
 
 def _seem_all_distinct(cells: Cells) -> bool:

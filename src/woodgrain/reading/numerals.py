@@ -36,6 +36,7 @@ _AS_ASCII = _FULL_WIDTH | {ord("−"): "-", 0xA0: " ", 0x202F: " "}
 _ENOUGH_VOTES = 500
 # A few numerals beside a word ("2", "4", "more") make a category; more than this, a typing slip.
 MOST_NUMERALS_IN_A_CATEGORY = 10
+FEW_VALUES = 32  # a category with more has many levels
 _MANY_CODES = 10
 _OTHER = {".": ",", ",": "."}
 
@@ -143,7 +144,10 @@ def are_meant_as_numbers(values: Floats, words: Cells) -> bool:
     # Many different words among the numerals make codes, such as those of tickets or diagnoses.
     spellings = plain(words).unique()
     codes = pc.sum(pc.match_substring_regex(spellings, r"^\s*[A-Za-z]+[-. ]?\d")).as_py()
-    slips = len(spellings) <= 2 or (10 * len(words) <= count and codes < _MANY_CODES)
+    measured = (
+        distinct > FEW_VALUES and (np.floor(values) < values).any()
+    )  # beside "<0.5" and "trace"
+    slips = len(spellings) <= 2 or ((measured or 10 * len(words) <= count) and codes < _MANY_CODES)
     return bool(slips) and distinct > MOST_NUMERALS_IN_A_CATEGORY
 
 

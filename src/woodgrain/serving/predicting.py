@@ -69,7 +69,10 @@ class Scorer:
     def _here(self, say: Say, part: RawTable | None = None) -> Iterator[pd.DataFrame]:
         model, explain = self.model, self._explainer()
         step = max(64, _ENCODED_CELLS // max(model._encoder.width, getattr(model, "n_classes_", 1)))
-        options = self.reading | {"strict": not self.mark_unreadable, "remedy": _GO_ON}
+        options: dict[str, Any] = self.reading | {
+            "strict": not self.mark_unreadable,
+            "remedy": _GO_ON,
+        }
         for chunk in chunks_for(model, self.path, self.keep, part=part, say=say, **options):
             if chunk.is_data.any() and (note := model._drift_note(chunk.data.columns)):
                 say("drift", note)

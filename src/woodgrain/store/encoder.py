@@ -131,12 +131,13 @@ def _dump_step(step: Any) -> Stored:
         return value.tolist() if annotation == Ints else value
 
     kind = next(name for name, kind in STEPS.items() if kind is type(step))
-    fields = _fields(STEPS[kind]).items()
+    fields = _fields(kind).items()
     return {"kind": kind} | {name: plain(getattr(step, name), hint) for name, hint in fields}
 
 
 @cache
-def _fields(kind: Any) -> dict[str, Any]:
+def _fields(name: str) -> dict[str, Any]:
+    kind: Any = STEPS[name]
     hints = get_type_hints(kind)
     return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
 
@@ -144,7 +145,9 @@ def _fields(kind: Any) -> dict[str, Any]:
 def _read_step(stored: Stored, schema: Schema) -> Step:
     require(stored["kind"] in STEPS, "a step is of no known kind")
     kind: Any = STEPS[stored["kind"]]
-    step = kind(**{name: _READERS[hint](stored[name]) for name, hint in _fields(kind).items()})
+    step = kind(
+        **{name: _READERS[hint](stored[name]) for name, hint in _fields(stored["kind"]).items()}
+    )
     inside = step.sources and all(0 <= source < len(schema.names) for source in step.sources)
     require(inside and step.fits(schema), "a step does not fit its column")
     return step

@@ -24,11 +24,11 @@ from woodgrain.reading.dates import look_like_dates
 from woodgrain.reading.names import tidy
 from woodgrain.reading.notation import CellReader
 from woodgrain.reading.numerals import ERROR_CELLS, MOST_NUMERALS_IN_A_CATEGORY, parse_numbers
+from woodgrain.reading.numerals import FEW_VALUES as FEW_VALUES
 
 if TYPE_CHECKING:
     from woodgrain.data.columns import Columns
 
-FEW_VALUES = 32  # a category with more has many levels
 MOST_VALUES = 256  # the commonest levels get a 0/1 column each
 # A rarer value among many may be one person's, whose label the model would then give away.
 LEAST_ROWS = 3

@@ -33,9 +33,13 @@ class NumberKind(Kind):
             return Converted(cells.as_floats(column))
         if held not in ("text", "mixed"):
             return None
-        texts = cells.as_texts(column)
         if held == "text" and declared:
-            return Converted(reader.numbers(name, texts).values) if _is_measured(texts) else None
+            return (
+                Converted(reader.numbers(name, cells.as_texts(column)).values)
+                if _is_measured(column)
+                else None
+            )
+        texts = cells.as_texts(column)
         values, words = parse_numbers(texts)
         if not numerals.are_meant_as_numbers(values, texts.filter(words)):
             return None
@@ -68,19 +72,21 @@ class NumberKind(Kind):
         return Converted(np.array(cells, np.float64)) if fine else None
 
 
-def _is_measured(texts: Cells) -> bool:
-    """Whether declared text could not serve as a category, and is plainly a measurement.
+def _is_measured(column: pd.Series) -> bool:
+    """Whether declared text would serve badly as a category, and is plainly a measurement.
 
-    That is what `pandas.read_csv` makes of a column of decimals with one blank or "?" among them.
+    That is what `pandas.read_csv` makes of a column of numbers with one blank or "?" among them.
     """
-    if parse_numbers(sample(texts, 200))[1].any():
+    if parse_numbers(cells.some_texts(column))[1].any():
         return False
-    numbers, words = parse_numbers(distinct := plain(texts).unique().drop_null())
-    if len(distinct) <= numerals.MOST_NUMERALS_IN_A_CATEGORY or words.any():
+    numbers, words = parse_numbers(texts := plain(cells.as_texts(column)).unique().drop_null())
+    if len(texts) <= numerals.MOST_NUMERALS_IN_A_CATEGORY or words.any():
         return False
     numbers = numbers[np.isfinite(numbers)]
-    lone = len(np.unique(numbers)) == len(numbers) > (len(texts) - texts.null_count) / 2
-    return bool(lone and (numbers % 1).any())
+    if len(np.unique(numbers)) < len(numbers) or any(map(numerals.is_code, texts.to_pylist())):
+        return False
+    marked = numerals.FEW_VALUES < len(numbers) < len(texts)
+    return bool(marked or (2 * len(numbers) > column.count() and (numbers % 1).any()))
 
 
 def _as_seconds(known: Known, seconds: Floats, column: pd.Series) -> Converted:

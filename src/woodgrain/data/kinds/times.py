@@ -23,12 +23,11 @@ from woodgrain.data.dates import (
     duration_text,
 )
 from woodgrain.data.kinds.base import Converted, Kind, Known, unreadable
-from woodgrain.data.kinds.category import FEW_VALUES
 from woodgrain.data.steps import Calendar, Number, Step
 from woodgrain.reading import dates
-from woodgrain.reading.arrays import Cells, as_cells, plain, sample, to_numpy
+from woodgrain.reading.arrays import Cells, as_cells, plain, to_numpy
 from woodgrain.reading.notation import CellReader
-from woodgrain.reading.numerals import parse_numbers
+from woodgrain.reading.numerals import FEW_VALUES, parse_numbers
 
 if TYPE_CHECKING:
     from woodgrain.data.columns import Columns
@@ -47,15 +46,16 @@ class DateKind(Kind):
     ) -> Converted | None:
         if held == "date":
             zone = cells.zone_of(column)
-            return Converted(cells.seconds(column, held), zone=zone and Zone.of(zone))
+            return Converted(
+                cells.seconds(column, held), zone=None if zone is None else Zone.of(zone)
+            )
         if held != "text":
             return None
         # As a category, so many dates would tell nothing of any later one.
-        texts = cells.as_texts(column)
-        if not dates.look_like_dates(sample(texts, 200)) or len(texts.unique()) <= FEW_VALUES:
+        if not dates.look_like_dates(cells.some_texts(column)) or column.nunique() <= FEW_VALUES:
             return None
         try:
-            times = reader.dates(name, texts)
+            times = reader.dates(name, cells.as_texts(column))
         except dates.AmbiguousDatesError as doubt:
             advice = "In Python, convert the column with pandas.to_datetime."
             raise InputError(f"In column {name!r}, {doubt} {advice}") from None
@@ -79,8 +79,8 @@ class DateKind(Kind):
             seconds = _by_clock(seconds, known.zone, to_numpy(zoned))
         if failed.any():
             numbers, words = parse_numbers(texts.filter(failed), reader.decimal, reader.missing)
-            read = self._of_numbers(known, numbers)
-            seconds[failed], failed[failed] = read.values, words | read.failed
+            seconds[failed] = read = self._of_numbers(known, numbers).values
+            failed[failed] = words | (np.isnan(read) & ~np.isnan(numbers))
         return Converted(seconds, failed)
 
     def _of_numbers(self, known: Known, numbers: Floats) -> Converted:
