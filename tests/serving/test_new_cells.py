@@ -87,6 +87,8 @@ def read(model, rows, name):
         ("smoker", "No", "no"),
         ("city", " OSLO\t", "Oslo"),
         ("city", "ZÜRICH", "Zürich"),
+        ("city", "Oslo.", "Oslo"),
+        ("city", "\uff2f\uff53\uff4c\uff4f", "Oslo"),
         ("city", "ROME ", "ROME"),
         ("city", "rome", "rome"),
         ("city", "#N/A", NAN),

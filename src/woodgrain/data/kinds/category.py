@@ -38,6 +38,7 @@ _LEAST_REPEATED = 0.05  # of the filled cells; with fewer, it is an identifier o
 _SAMPLE = 200  # distinct values, which are enough to tell what some text looks like
 _AS_SPACES = str.maketrans(PADDING, " " * len(PADDING))
 _LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+_WIDE = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
 _TRUTHS = ("true", "yes", "y", "t", "1", "1.0"), ("false", "no", "n", "f", "0", "0.0")
 
 
@@ -175,6 +176,8 @@ class Spellings:
     def _folded(self) -> dict[str, int]:
         own = [(folded(level), code) for level, code in self._exact.items()]
         others = [(key, code) for level, code in own for key in _respelt(level)]
+        if len(own) <= FEW_VALUES:  # such words are typed by hand
+            others += [(key, code) for level, code in own for key in _as_typed(level)]
         if all(any(key in truth for truth in _TRUTHS) for key, _ in own):
             others += [(word, c) for key, c in own for t in _TRUTHS if key in t for word in t]
         taken = {key for key, _ in own}
@@ -204,6 +207,13 @@ def _respelt(level: str) -> Iterator[str]:
         for text in {level, level.lower(), level.upper(), level.title(), level.capitalize()}:
             yield folded(unicodedata.normalize("NFC", text))
             yield folded(unicodedata.normalize("NFD", text))
+
+
+def _as_typed(level: str) -> Iterator[str]:
+    """A folded word with or without a full stop, and in an East Asian keyboard's wide letters."""
+    if level[:1].isalpha():
+        yield level[:-1] if level.endswith(".") else f"{level}."
+        yield from (case(level).translate(_WIDE) for case in (str.lower, str.upper, str.title))
 
 
 def _unambiguous(pairs: Iterable[tuple[Any, int]]) -> dict[Any, int]:
