@@ -8,7 +8,6 @@ import woodgrain as wg
 from tests.release import surface
 from tests.release.support import SURFACE, fitted, result
 
-
 # The breaks that CHANGELOG.md announces. Each pattern covers a field and all that lies inside it.
 GONE = {
     "analyze": r"advice|cross_validation|trial|standings|giveaways|.*comparison\.spreads"

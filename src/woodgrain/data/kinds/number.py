@@ -95,7 +95,8 @@ def _as_seconds(known: Known, seconds: Floats, column: pd.Series) -> Converted:
         low, high = known.quantiles[[0, -1]]
         seconds = np.where(abs(seconds - (low + high) / 2) <= 10 * abs(high), seconds, np.nan)
     failed = np.isnan(seconds)
-    failed[failed] = parse_numbers(cells.as_texts(column[failed]))[1]
+    numbers, words = parse_numbers(cells.as_texts(column[failed]))
+    failed[failed] = words | ~np.isnan(numbers)  # all but the marks of a missing value
     return Converted(seconds, failed)
 
 

@@ -44,9 +44,10 @@ def find(context: Context) -> Iterator[Finding]:
     action = "If they repeat one observation, keep one row of each."
     evidence: dict[str, float] = {"copies": copies}
     severity = "note"
+    compared = [j for j, name in enumerate(table.columns.names) if name not in counters]
     if kept:
         message += " Copies are held out together, so they do not flatter the score."
-    elif exact_copies(cells, table.y) is not None:
+    elif exact_copies(table.columns.select(compared), table.y) is not None:
         rows = context.whole_groups(kinds)
         part = table.take(rows)
         shuffled, together = context.cross_validate(part), context.cross_validate(part, kinds[rows])

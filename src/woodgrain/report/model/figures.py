@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from woodgrain._base.text import printable
 from woodgrain.data.dates import DAY, date_text
+from woodgrain.data.kinds import KINDS
 from woodgrain.report.figures import ACCENT, COLOURS, INK, MUTED, drawing, inline_svg, plain_axis
 from woodgrain.report.formats import shortened
 from woodgrain.serving.contributions.effects import Shape
@@ -21,7 +22,7 @@ def colours(count: int) -> tuple[str, ...]:
 
 def shape_figure(shape: Shape, number: int) -> Markup:
     with drawing(3.4, 2.3) as figure:
-        (_levels if shape.type == "category" else _numbers)(figure, shape)
+        (_levels if KINDS[shape.type].coded else _numbers)(figure, shape)
         return inline_svg(figure, printable(f"Effect {number}: {shape.column}, by its value"))
 
 
@@ -72,7 +73,7 @@ def _position(axes: Any, shape: Shape, values: Any) -> Any:
     if len(values) == 0:
         return values
     low, high = values.min(), values.max()
-    if shape.type == "date":
+    if KINDS[shape.type].dated:
         ticks = np.unique(np.linspace(low, high, 3))
         shown = (
             slice(7)
@@ -84,7 +85,7 @@ def _position(axes: Any, shape: Shape, values: Any) -> Any:
         axes.set_xticks(
             ticks, [date_text(tick // 60 * 60 + 1, shape.zone)[shown] for tick in ticks]
         )
-    elif shape.type == "duration":
+    elif not KINDS[shape.type].plain:
         longest = max(-low, high)
         unit = next((name for name, size in _DURATIONS.items() if longest >= 3 * size), "seconds")
         axes.set_xlabel(unit, color=MUTED, fontsize=9)
