@@ -31,6 +31,7 @@ FLAT, HALVING = Slope(0.0, 0.01), Slope(math.log(2), 0.01)
         ("roc_auc", 0.65, 0.5, "hard"),
         ("roc_auc", 0.55, 0.5, "very hard"),
         ("rmse", 300, 1000, "moderate"),
+        ("gamma_deviance", 0.09, 1, "moderate"),
     ],
 )
 def test_difficulty_weighs_the_score_against_its_baseline(scoring, score, baseline, level):

@@ -111,6 +111,8 @@ def difficulty(evaluation: Evaluation) -> Difficulty:
     loss, baseline = (
         score.loss(each[score.name]) for each in (evaluation.scores, evaluation.baselines)
     )
+    if "deviance" in score.name:  # which is a kind of square too
+        loss, baseline = math.sqrt(max(loss, 0)), math.sqrt(baseline)
     wrong = loss
     if score.name not in ("error", "balanced_error"):
         # However well its rows are ranked, a problem with many wrong labels is not easy.
