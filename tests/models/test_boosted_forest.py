@@ -234,3 +234,12 @@ def test_noise_gets_little_importance():
 def test_bad_parameters_are_named(params, message):
     with pytest.raises(wg.InputError, match=message):
         regressor(**params).fit(np.eye(20), np.arange(20.0) - 1)
+
+
+def test_with_little_noise_well_filled_levels_are_told_apart():
+    random = np.random.default_rng(0)
+    shop, x = random.integers(40, size=3000), random.uniform(-1, 1, 3000)
+    X = pd.DataFrame({"shop": pd.Categorical(shop.astype(str)), "x": x})
+    y = 10 * x * random.normal(size=40)[shop] + random.normal(0, 0.1, 3000)
+    model = regressor(n_folds=2, max_iter=150, learning_rate=0.3).fit(X[:2000], y[:2000])
+    assert model.score(X[2000:], y[2000:]) > 0.98

@@ -100,7 +100,7 @@ class AutoForest(TableEstimator):
 
     def _plan(self, data: Training) -> Plan:
         if self.candidates is None:
-            return plan(data, self.n_estimators, self._score.objective.quantile is not None)
+            return plan(data, self.n_estimators, self._score.objective)
         given = [self.candidates] if isinstance(self.candidates, str) else self.candidates
         if not isinstance(given, Sequence) or not given or "auto" in given:
             raise InputError(f"candidates must be a list of other methods, not {given!r}.")

@@ -10,6 +10,7 @@ from woodgrain._base.words import counted
 from woodgrain.data.columns import Columns
 from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, Training
 from woodgrain.data.kinds.category import FEW_VALUES, MOST_VALUES
+from woodgrain.evaluation.objectives import Objective
 from woodgrain.evaluation.testing import fit_and_test
 from woodgrain.tree.trees import MOST_DENSE_CLASSES
 
@@ -28,7 +29,7 @@ class Plan(NamedTuple):
     reason: str
 
 
-def plan(data: Training, n_estimators: int, quantile: bool = False) -> Plan:
+def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
     """Forests are the best use of time on few rows, and boosting on many."""
     rows = len(data.y)
     classes = len(np.unique(data.y)) if data.classes else 0
@@ -55,11 +56,12 @@ def plan(data: Training, n_estimators: int, quantile: bool = False) -> Plan:
         # One value may mark one small class. Entropy would pass it over for an even cut on noise.
         candidates["column-forest"] = {"criterion": "gini", **small_forest}
     if boosts:
-        # For numbers, the second booster makes better use of the time.
-        candidates[BOOSTER] = {} if classes or not _SMALL < rows <= _HUGE else {"max_iter": _ROUNDS}
+        # For the squared error, the second booster makes better use of the time.
+        whole = classes or objective.link == "log" or not _SMALL < rows <= _HUGE
+        candidates[BOOSTER] = {} if whole else {"max_iter": _ROUNDS}
         if rows <= _HUGE and (not classes or rows > _SMALL):
             candidates[EXTRA_BOOSTER] = {}
-    if boosts and quantile:
+    if boosts and objective.quantile is not None:
         # Where there is little noise the mean is learnt far better, and the mixture shifts it.
         means = [name for name in (BOOSTER, EXTRA_BOOSTER) if name in candidates]
         candidates |= {f"{name}:scoring=rmse": candidates[name] for name in means}

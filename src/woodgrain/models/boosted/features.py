@@ -1,6 +1,7 @@
 """The encoded columns that each fold's booster gets. None is learnt from the fold's test rows."""
 
 from collections.abc import Iterable
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ Candidate = tuple[int, int, str] | tuple[int, ...]
 _MOST_LEVELS_IN_SETS = 32  # with more, the best set of levels is mostly luck
 _FEWEST_LEVELS_FOR_STATISTICS = 13
 _MOST_LEVELS_IN_RANDOM_SETS = 4
+_MOST_FILLED_LEVELS, _FILLED_ROWS = 250, 12  # for each level, on average
 DIRECTION_DEPTH = 3
 _LEAF_SHARES = {DIRECTION_DEPTH: 0.04, 4: 0.025, 5: 0.015, 6: 0.01}  # of the rows, by depth
 _MOST_DIRECTION_ROWS = 100_000
@@ -44,6 +46,26 @@ class Features:
             for step, size in zip(encoder.steps, levels, strict=True)
             if size > in_sets or size >= _FEWEST_LEVELS_FOR_STATISTICS
         ]
+
+    def with_sets(self) -> "Features | None":
+        """These features, but categories of well-filled levels are cut by sets, with no statistics.
+
+        Cross-fitting blurs a statistic, so where there is little noise a tree cannot tell the
+        levels apart by it. None if there is no such category.
+        """
+        filled = {
+            step: self.data.X[:, j]
+            for j, step in enumerate(self.encoder.steps)
+            if isinstance(step, Ordinal)
+            and step.sources in self._looked_up
+            and step.size <= min(_MOST_FILLED_LEVELS, len(self.data.y) / _FILLED_ROWS)
+        }
+        if not filled:
+            return None
+        other, sources = copy(self), {step.sources for step in filled}
+        other._plain = self._plain | filled
+        other._looked_up = [own for own in self._looked_up if own not in sources]
+        return other
 
     def columns(self, train: Ints, chosen: Iterable[Candidate] = ()) -> dict[Step, Floats]:
         """The table's own columns, its categories' statistics, and the `chosen` candidates."""

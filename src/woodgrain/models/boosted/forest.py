@@ -95,7 +95,7 @@ class BoostedForest(TreeModel):
         def booster(train: Ints, test: Ints, threads: int) -> Booster:
             own = draw_seeds(random, 1)[0]
             chosen = screen.best(train, recipe.most_derived, recipe.least_z) if screen else []
-            columns = features.columns(train, chosen)
+            columns = pilot.features.columns(train, chosen)
             if oblique:
                 columns |= features.directions(
                     train, pilot.numbers, own, depth=recipe.direction_depth
