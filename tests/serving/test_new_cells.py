@@ -25,7 +25,7 @@ TRAINING = pd.DataFrame(
         "member": ["true", "false"] * 30,
         "smoker": ["yes", "no", "no"] * 20,
         "city": ["Oslo", "Zürich", "Rome", "ROME"] * 15,
-        "sold": ["pending", *DAYS[1:].strftime("%d/%m/%Y")],
+        "sold": [*["pending"] * 3, "soon", *DAYS[4:].strftime("%d/%m/%Y")],
         "y": np.arange(60) + 0.5,
     }
 )

@@ -4,7 +4,7 @@ A type that the file declares is kept. Only untyped text is inferred.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +23,7 @@ from woodgrain.reading.notation import as_times, text_at
 from woodgrain.reading.numerals import (
     ERROR_CELLS,
     FEW_VALUES,
+    LEAST_ROWS,
     MISSING_MARKS,
     NOT_AVAILABLE,
     UNCLEAR,
@@ -48,7 +49,6 @@ _NINES = re.compile(r"-99+|999+")
 _TOO_FEW_TO_JUDGE = 10
 _ENOUGH_REPEATED = 200  # values that recur, from which a model can learn whatever the others do
 _SAMPLE = 500
-_MOST_WORDS_AMONG_DATES = 50
 
 # Notes, each written once for all the columns that it is true of.
 _EMPTY = "Left out {}: no cell is filled."
@@ -184,8 +184,9 @@ class ColumnTyper:
             where = self.source.at(self.rows, cells, int(times.unreadable.argmax()))
             cells_are = counted(faults, "cell is", "cells are")
             self.note(f"In {{}}, {cells_are} no date or time, and read as missing: {where}.", name)
-            words = pc.utf8_trim_whitespace(plain(cells).filter(times.unreadable)).unique()
-            self.source.remember(name, missing=tuple(words[:_MOST_WORDS_AMONG_DATES].to_pylist()))
+            # A word that recurs, such as "pending", will be missing in new rows too. A slip is not.
+            words = Counter(map(str.strip, plain(cells).filter(times.unreadable).to_pylist()))
+            self.source.remember(name, missing=tuple(w for w in words if words[w] >= LEAST_ROWS))
         if name in self.use and (name in self.source.untyped or not is_text(cells)):
             self.note(_SECONDS, name)
             return times.seconds

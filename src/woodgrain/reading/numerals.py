@@ -37,6 +37,8 @@ _ENOUGH_VOTES = 500
 # A few numerals beside a word ("2", "4", "more") make a category; more than this, a typing slip.
 MOST_NUMERALS_IN_A_CATEGORY = 10
 FEW_VALUES = 32  # a category with more has many levels
+# A rarer value among many may be one person's, whose label a model would then give away.
+LEAST_ROWS = 3
 _MANY_CODES = 10
 _OTHER = {".": ",", ",": "."}
 

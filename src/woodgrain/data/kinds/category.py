@@ -23,15 +23,18 @@ from woodgrain.reading.arrays import as_cells
 from woodgrain.reading.dates import look_like_dates
 from woodgrain.reading.names import tidy
 from woodgrain.reading.notation import CellReader
-from woodgrain.reading.numerals import ERROR_CELLS, MOST_NUMERALS_IN_A_CATEGORY, parse_numbers
+from woodgrain.reading.numerals import (
+    ERROR_CELLS,
+    MOST_NUMERALS_IN_A_CATEGORY,
+    parse_numbers,
+)
 from woodgrain.reading.numerals import FEW_VALUES as FEW_VALUES
+from woodgrain.reading.numerals import LEAST_ROWS as LEAST_ROWS
 
 if TYPE_CHECKING:
     from woodgrain.data.columns import Columns
 
 MOST_VALUES = 256  # the commonest levels get a 0/1 column each
-# A rarer value among many may be one person's, whose label the model would then give away.
-LEAST_ROWS = 3
 PADDING = "\t\n\r\xa0\u202f\u3000\u200b\ufeff"  # these count as spaces
 
 _LEAST_REPEATED = 0.05  # of the filled cells; with fewer, it is an identifier or free text
