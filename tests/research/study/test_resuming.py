@@ -5,6 +5,8 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -76,6 +78,21 @@ def test_a_folder_of_format_1_is_still_understood(computed, tmp_path):
     assert computed(FORMAT_1 / "tables", tmp_path) == []
     found = computed.study.problems.to_csv(index=False, lineterminator="\n")
     assert found == (FORMAT_1 / "out" / "problems.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("cells", "steps"),
+    [([0.3, 0.4], 0), ([0.3, 0.1 + 0.2], 2), (list("abc"), 0), ([f"v{i}" for i in range(33)], 2)],
+)
+def test_rows_whose_encoding_changed_are_computed_again(
+    computed, tmp_path, monkeypatch, cells, steps
+):
+    X = pd.DataFrame({"u": np.arange(132.0), "extra": np.resize(cells, 132)})
+    tables = {"t": (X, np.arange(132) // 5 % 2)}
+    with monkeypatch.context() as release:
+        release.setattr("woodgrain.research.study.collection._revisions", lambda _: ())
+        computed(tables, tmp_path, compare_separable=True)
+    assert len(computed(tables, tmp_path, compare_separable=True)) == steps
 
 
 def test_results_stored_under_a_key_of_bytecode_are_still_found(computed, tmp_path, monkeypatch):

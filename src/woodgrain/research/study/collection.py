@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -15,10 +15,12 @@ from woodgrain._base.files import PathLike
 from woodgrain._base.progress import listening, say, tracked
 from woodgrain._base.seeds import generator
 from woodgrain._base.words import listed
+from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.kinds import KINDS
 from woodgrain.data.kinds.category import FEW_VALUES
 from woodgrain.data.problem import Problem, as_problem
+from woodgrain.data.rounding import without_noise
 from woodgrain.data.scaling import Scaling
 from woodgrain.reading.table import Table, read_table
 from woodgrain.research.study.design import Design, Pick
@@ -69,13 +71,20 @@ class Case:
         problem = self.problem()
         columns = _fields("columns.Columns", problem.columns, values=problem.columns.values)
         encoder = _fields("coding.Coding", self.dataset.encoder, **self.dataset.scaling._asdict())
-        return digest((columns, problem.y, problem.classes, problem.given_counts, encoder))
+        parts = columns, problem.y, problem.classes, problem.given_counts, encoder
+        return digest((*parts, *_revisions(problem.columns)))
+
+
+def _revisions(columns: Columns) -> Iterator[str]:
+    """The changes to the encoding that reach these rows. Keys of other rows stay as they were."""
+    if any(len(levels or ()) > FEW_VALUES for levels in columns.levels):
+        yield "rare levels are unknown"
+    if not np.array_equal(without_noise(columns).values, columns.values, equal_nan=True):
+        yield "rounding noise is removed"
 
 
 def _fields(stored_as: str, table: Any, **values: Any) -> Fields:
     values |= {name: getattr(table, name) for name in ("names", "named", "levels")}
-    if any(len(levels or ()) > FEW_VALUES for levels in table.levels):
-        values["revision"] = 2  # of the encoding of such a column
     if any(KINDS[name].dated for name in table.types):  # the values do not show calendar parts
         values |= {"types": table.types, "zones": getattr(table, "zones", None)}
     return Fields(f"woodgrain.data.{stored_as}", values)
