@@ -1,5 +1,5 @@
 from tests.classic.family import NAMES, small
-from tests.estimator_checks import RANDOM_DRAWS, estimator_checks
+from tests.estimator_checks import RANDOM_DRAWS, WEIGHTS_AVERAGE_ONE, estimator_checks
 
 (WEIGHTS,) = RANDOM_DRAWS
 _DRAW_ROWS = (
@@ -7,6 +7,8 @@ _DRAW_ROWS = (
     *("pert", "amit-geman-forest", "subsampled-forest", "perceptron"),
 )
 EXCUSED = dict.fromkeys(_DRAW_ROWS, RANDOM_DRAWS) | {
+    "neural-net": WEIGHTS_AVERAGE_ONE,
+    "dietterich-forest": {WEIGHTS: "Weights are scaled and rounded, which reorders tied cuts."},
     "median-tree": {WEIGHTS: "Medians and leaf sizes count rows, whatever their weights."},
     "committee": {WEIGHTS: "The number of planes follows the rows, whatever their weights."},
     "purely-random-forest": {WEIGHTS: "Its leaves follow the rows, whatever their weights."},

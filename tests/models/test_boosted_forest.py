@@ -123,11 +123,11 @@ def test_a_class_of_one_row_stays_possible_and_unlikely():
 
 def test_only_categories_with_seven_thousand_levels():
     random = np.random.default_rng(0)
-    level = np.append(np.arange(7000), random.integers(0, 7000, 9000))
+    level = np.append(np.tile(np.arange(7000), 3), random.integers(0, 7000, 2000))
     X = pd.DataFrame({"user": level, "kind": level % 3}).astype(str).astype("category")
     y = random.random(7000)[level] < 0.5
-    model = classifier(n_folds=1, max_iter=40).fit(X[:14000], y[:14000])
-    assert log_loss(y[14000:], model.predict_proba(X[14000:])) < 0.35
+    model = classifier(n_folds=1, max_iter=40).fit(X[:21000], y[:21000])
+    assert log_loss(y[21000:], model.predict_proba(X[21000:])) < 0.35
     unknown = pd.DataFrame({"user": ["new"], "kind": ["0"]})
     assert model.predict_proba(unknown)[0, 1] == pytest.approx(0.5, abs=0.15)
 

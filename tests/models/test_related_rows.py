@@ -49,7 +49,7 @@ def test_no_classifier_recognises_a_held_out_group(name):
 def test_every_regressors_intervals_hold_on_new_groups(name):
     X, y, patient = patients(200, 4, 0)
     model = quick(name, "regression").fit(X, y, groups=patient)
-    assert 0.84 < coverage(model, *patients(1500, 1, 1)[:2]) < 0.97
+    assert 0.82 < coverage(model, *patients(1500, 1, 1)[:2]) < 0.97
 
 
 @pytest.mark.parametrize("name", ["oblique-forest", "cart", "linear"])

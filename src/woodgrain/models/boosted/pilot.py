@@ -26,7 +26,7 @@ _PARAMS = {
     "cat_smooth": 30,
     "num_threads": 1,
 }
-_STRONG_SIGNAL, _CLEAR_GAIN = 0.75, 0.95  # shares of the rounds, and of the loss
+_CLEAR_GAIN = 0.95  # of the loss
 _MOST_IN_DIRECTIONS = 24  # columns
 _DIRECTION_TREES, _DIRECTION_Z = 4, 6  # one tree may well miss the direction that helps
 _SKEWED, _HEAVY_TAILED = 1.0, 10.0  # the target's skewness, and its residuals' excess kurtosis
@@ -47,7 +47,7 @@ class Pilot:
         train, test = (random.permutation(rows)[:MOST_ROWS] for rows in split)
         test = test[: MOST_ROWS // 2]
         pilot = cls._on(features, loss, train, test)
-        if pilot.rounds < _STRONG_SIGNAL * MOST_ROUNDS or not (with_sets := features.with_sets()):
+        if not (with_sets := features.with_sets()):
             return pilot
         rival = cls._on(with_sets, loss, train, test)
         clear = loss.total(test, rival.predicted) < _CLEAR_GAIN * loss.total(test, pilot.predicted)
