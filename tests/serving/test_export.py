@@ -96,6 +96,7 @@ def test_the_inputs_and_output_are_as_documented_and_the_operators_standard(tmp_
     ] == [5, 2]
     assert [value.name for value in file.graph.input] == ["_0", *X.columns[1:]]
     assert [value.name for value in file.graph.output] == ["probabilities"]
+    assert all(node.name for node in file.graph.node[:-1])  # ONNX Runtime 1.21 needs the names
     assert {opset.domain for opset in file.opset_import} == {"", "ai.onnx.ml"}
     about = {entry.key: json.loads(entry.value) for entry in file.metadata_props}
     assert about["threshold"] == 0.2 and about["positive"] == about["classes"][1]

@@ -182,7 +182,8 @@ class Graph:
         key, scope = self._key(node), self._scopes[0 if fixed else -1]
         if key not in scope:
             node.output.extend(islice(self._names, outputs))
-            scope[key] = node
+            # ONNX Runtime 1.21 refuses a graph in which it has fused operators that have no names.
+            node.name, scope[key] = node.output[0], node
             if operator != "Loop":  # whose body is counted already
                 self._count(node)
         return [Value(self, name, fixed) for name in scope[key].output]
