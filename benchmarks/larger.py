@@ -8,6 +8,8 @@ covers every method there. Times are compared only on the tables where one run t
 
 With --scoring, such as mae or pinball:0.9, CatBoost and our methods are fitted for that score, and
 the method "constant" is the best constant answer.
+
+"EBM" is interpret's explainable boosting machine, and "EBM-2" the same with 2 outer bags, not 14.
 """
 
 import argparse
@@ -26,7 +28,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.tables import Split, read_index, read_split
 
 REFERENCE = "CatBoost"
-PEERS = (REFERENCE, "LightGBM", "XGBoost", "RandomForest")
+PEERS = (REFERENCE, "LightGBM", "XGBoost", "RandomForest", "EBM")
 MOST_INDICATORS = 256  # RandomForest gets a 0/1 column for this many of a category's values
 
 
@@ -52,6 +54,11 @@ def peer(method: str, split: Split, regression: bool, loss: str | None = None) -
 
         X = X.assign(**{name: X[name].cat.rename_categories(str) for name in text})  # no booleans
         model = getattr(xgboost, f"XGB{kind}")(random_state=0, n_jobs=1, enable_categorical=True)
+    elif method.startswith("EBM"):
+        from interpret import glassbox
+
+        bags = {"outer_bags": int(method[4:])} if method[4:] else {}
+        model = getattr(glassbox, f"ExplainableBoosting{kind}")(random_state=0, n_jobs=1, **bags)
     else:
         from sklearn import ensemble
 
@@ -87,7 +94,7 @@ def losses(model: Any, X: pd.DataFrame, y: np.ndarray) -> dict[str, float]:
 def score(method: str, split: Split, scoring: str | None = None) -> dict[str, float]:
     regression = split.y_train.dtype.kind == "f"
     quantile = scoring and float(scoring.partition(":")[2] or 0.5)
-    if method in PEERS:
+    if method.partition("-")[0] in PEERS:
         loss = scoring and ("MAE" if scoring == "mae" else f"Quantile:alpha={quantile}")
         model, split = peer(method, split, regression, loss)
     elif method == "constant":
