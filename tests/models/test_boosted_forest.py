@@ -238,8 +238,9 @@ def test_bad_parameters_are_named(params, message):
 
 def test_with_little_noise_well_filled_levels_are_told_apart():
     random = np.random.default_rng(0)
-    shop, x = random.integers(40, size=3000), random.uniform(-1, 1, 3000)
+    shop, x = random.integers(40, size=5000), random.random(5000)
     X = pd.DataFrame({"shop": pd.Categorical(shop.astype(str)), "x": x})
-    y = 10 * x * random.normal(size=40)[shop] + random.normal(0, 0.1, 3000)
-    model = regressor(n_folds=2, max_iter=150, learning_rate=0.3).fit(X[:2000], y[:2000])
-    assert model.score(X[2000:], y[2000:]) > 0.98
+    y = 10 * x * random.normal(size=40)[shop] + random.normal(0, 0.01, 5000)
+    model = regressor(n_folds=1, max_iter=150, learning_rate=0.3).fit(X[:4000], y[:4000])
+    assert model.score(X[4000:], y[4000:]) > 0.997
+    assert not any("by shop" in term for term in model._encoder.terms)
