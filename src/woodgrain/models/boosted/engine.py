@@ -32,6 +32,7 @@ _FIXED = {
 }
 # The bits of a cut's `decision_type` in LightGBM's model text.
 _ON_LEVELS, _MISSING_LEFT = 1, 2
+_FEWEST_COLUMNS = 3  # for each tree
 _ZERO = float(np.float32(1e-35))  # LightGBM takes anything nearer to 0 as 0
 
 
@@ -75,6 +76,9 @@ class Booster:
         lightgbm = _lightgbm()
         self.steps, self.loss, self.train, self.test = list(columns), loss, train, test
         params = {**_FIXED, **loss.params, **params}
+        # A tree that drew one column of two could never learn how they act together.
+        drawn = max(params.get("feature_fraction", 1), _FEWEST_COLUMNS / len(self.steps))
+        params["feature_fraction"] = min(drawn, 1)
         self._quiet = _QUIET | {"num_threads": params["num_threads"]}
         categories = [j for j, step in enumerate(self.steps) if isinstance(step, Ordinal)]
 
