@@ -147,7 +147,7 @@ def test_a_missing_value_does_not_respell_a_category():
         (lambda n: [[i, i] for i in range(n)], "nested"),
         (lambda n: [{"a": i} for i in range(n)], "nested"),
         (lambda n: [bytes([255, i % 3]) for i in range(n)], "binary"),
-        (lambda n: [f"order {i}" for i in range(n - 1)] + ["order 0"], "identifier or free text"),
+        (lambda n: [f"order {i}" for i in range(n - 1)] + ["order 0"], "identifier"),
     ],
 )
 @pytest.mark.parametrize("frame", [pd.DataFrame, pa.table, pl.DataFrame])

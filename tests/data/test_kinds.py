@@ -17,7 +17,7 @@ from woodgrain.serving.predicting import Scorer
 @dataclass(frozen=True, eq=False)
 class Depth(steps.Filled):
     def encode(self, inputs, out):
-        depths = [level.count("/") for level in inputs.levels[self.source]]
+        depths = [level.count("/") for level in inputs.columns.levels[self.source]]
         codes = np.nan_to_num(inputs.values[:, self.source], nan=-1).astype(int)
         out[:, 0] = np.array([*depths, self.fill])[codes]
 

@@ -24,9 +24,9 @@ def with_column(tmp_path, name, values, **options):
         ("PassengerId", SHUFFLED + 1000, "identifier"),
         ("Unnamed: 0", range(60), "identifier"),
         ("Sample No.", range(60), "identifier"),
-        ("ref", [f"A-{i}" for i in SHUFFLED], "free text"),
-        ("ticket", [i if i % 3 else f"PC {i}" for i in SHUFFLED], "free text"),
-        ("remark", [f"It grew {i % 45} cm, we think" for i in SHUFFLED], "free text"),
+        ("ref", [f"A-{i}" for i in SHUFFLED], "identifier"),
+        ("ticket", [i if i % 3 else f"PC {i}" for i in SHUFFLED], "identifier"),
+        ("home", [f"{i + 1} Elm Street" for i in SHUFFLED], "addresses"),
     ],
 )
 def test_columns_that_are_left_out(tmp_path, name, values, taken_as):

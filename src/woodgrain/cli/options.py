@@ -137,6 +137,10 @@ class FileWithColumns(TableFile):
         list[str] | None,
         _column_option("--categorical", "Its numbers are codes of categories. Repeatable."),
     ] = None
+    text: Annotated[
+        list[str] | None,
+        _column_option("--text", "Learn from its words, whatever it looks like. Repeatable."),
+    ] = None
     use: Annotated[
         list[str] | None,
         _column_option("--use", "Keep a column that looks like an identifier. Repeatable."),

@@ -17,8 +17,9 @@ from woodgrain.data import cells
 from woodgrain.data.cells import Levels
 from woodgrain.data.dates import Zone
 from woodgrain.data.frames import Block, as_frame, as_frame_or_array, is_numeric, own_names
-from woodgrain.data.kinds import KINDS, NUMBER
+from woodgrain.data.kinds import KINDS, NUMBER, TEXT
 from woodgrain.data.kinds.base import Kind
+from woodgrain.data.text.features import TextFeatures
 from woodgrain.reading.notation import FORMATS_KEY, CellReader, ColumnFormat, Notation
 
 
@@ -41,6 +42,13 @@ class Columns:
     notes: tuple[str, ...] = ()  # on columns that are not used as the user may expect
     formats: Mapping[str, ColumnFormat] = field(default_factory=dict)  # of those read from text
     marks_missing: bool = True  # False where a protocol has models see only the filled values
+    # Only inside a fit, whose members and folds share them: the features of each column of text.
+    texts: Mapping[int, TextFeatures] = field(default_factory=dict)
+
+    @cached_property
+    def cache(self) -> dict[Any, Any]:
+        """For what is costly to derive from just these cells. No copy inherits it."""
+        return {}
 
     @cached_property
     def kinds(self) -> tuple[Kind, ...]:
@@ -54,7 +62,14 @@ class Columns:
         return len(self.values), len(self.names)
 
     def take(self, rows: Array | slice) -> "Columns":
-        return replace(self, values=self.values[rows])
+        texts = {j: own.take(rows) for j, own in self.texts.items()}
+        return replace(self, values=self.values[rows], texts=texts)
+
+    def strings(self, j: int) -> list[str]:
+        """The cells of a category or of text, with "" for a missing one."""
+        levels = self.levels[j] or ()
+        codes = np.nan_to_num(self.values[:, j], nan=-1).astype(np.int64).tolist()
+        return [cells.MISSING if code < 0 else levels[code] for code in codes]
 
     def select(self, which: Sequence[int]) -> "Columns":
         """The columns at these positions, under the same names."""
@@ -91,21 +106,22 @@ def as_columns(X: Any) -> Columns:
     types, notes, zones = [NUMBER.name] * width, [], dict[int, Zone]()
     levels: list[Levels | None] = [None] * width
     declared, reader = isinstance(block, pd.DataFrame), CellReader(Notation(), Notation())
+    stored = getattr(block, "attrs", {}).get(FORMATS_KEY, {})
+    formats = {name: ColumnFormat.of(stored[name]) for name in names if name in stored}
+    reader.formats |= {name: own for name, own in formats.items() if own.text}
     if is_numeric(block):
         values = np.ascontiguousarray(block, dtype=np.float64)
     else:
         values = np.empty(block.shape)
         for j, (_, column) in enumerate(as_frame(block).items()):
             held = cells.holding(column, names[j])
-            for kind in KINDS.values():
+            for kind in [TEXT] * reader.format(names[j]).text + [*KINDS.values()]:
                 if (read := kind.read(names[j], column, held, declared, reader)) is not None:
                     types[j], values[:, j], levels[j] = kind.name, read.values, read.levels
                     notes += [read.note] if read.note else []
                     zones |= {j: read.zone} if read.zone else {}
                     break
     check_finite(values, names)
-    stored = getattr(block, "attrs", {}).get(FORMATS_KEY, {})
-    formats = {name: ColumnFormat.of(stored[name]) for name in names if name in stored}
     return Columns(
         values,
         names,

@@ -12,8 +12,10 @@ from woodgrain._base.words import listed, percent
 from woodgrain.data.cells import MISSING
 from woodgrain.data.columns import Columns
 from woodgrain.data.design_effects import Design, g_test
+from woodgrain.data.encoder import Encoder
 from woodgrain.data.schema import Schema
 from woodgrain.data.summary import AT, BELOW, BLANK, FROM_LAST_EDGE, SHARES, Summary, comparable
+from woodgrain.data.text.features import text_models
 
 _FEWEST_ROWS = 10
 _MOST_ROWS = 256
@@ -22,14 +24,15 @@ _SURPRISE = np.log(1000)  # in nats, of most values being unknown
 _GREAT_SURPRISE = np.log(100_000)  # of a change that related rows could also bring about
 
 
-def drift_note(schema: Schema, summary: Summary | None, columns: Columns) -> str | None:
-    whole = columns
+def drift_note(encoder: Encoder, summary: Summary | None, columns: Columns) -> str | None:
+    whole, schema = columns, encoder.schema
     if len(columns) > _MOST_ROWS:  # even steps could keep time with a pattern in the rows
         columns = columns.take(generator(0, "drift").choice(len(columns), _MOST_ROWS, False))
     changes = [*_unknown_values(schema, summary, columns)]
     if summary is not None and min(len(columns), summary.rows) >= _FEWEST_ROWS:
         glance = _Glance(schema, summary, columns)
         changes += [*glance.blank(), *glance.moved(), *glance.stuck(whole)]
+        changes += _unknown_words(encoder, columns)
     lead = "The new rows differ from those that the model learnt from."
     return " ".join([lead, *changes[:5]]) if changes else None
 
@@ -57,6 +60,16 @@ def _unknown_values(schema: Schema, summary: Summary | None, columns: Columns) -
                 f"Most values of {schema.names[j]!r} are unknown to it, such as "
                 f"{listed([value[:60] for value in [*dict.fromkeys(strange)][:2]])}."
             )
+
+
+def _unknown_words(encoder: Encoder, columns: Columns) -> Iterator[str]:
+    """As in text of another language."""
+    for j, model in text_models(encoder.steps).items():
+        lengths, unknown, words = model.novelty(columns.strings(j))
+        unknown, usual = unknown[lengths > 0], model.usual[:, -1].mean()
+        if len(unknown) >= _FEWEST_ROWS and usual < 0.5 and unknown.mean() > (2 + usual) / 3:
+            examples = listed([word[:30] for word in words[:2]])
+            yield f"Most words in {columns.names[j]!r} are unknown to it, such as {examples}."
 
 
 class _Glance:

@@ -210,7 +210,7 @@ class Encoder:
         return self._matchers[key]
 
     def inputs(self, columns: Columns) -> Inputs:
-        return Inputs(self.schema, columns.values, self.schema.codes(columns), columns.levels)
+        return Inputs(self.schema, columns.values, self.schema.codes(columns), columns)
 
     def apply(self, columns: Columns) -> Floats:
         """The encoded rows: a new, C-ordered array, finite but for missing values that are kept."""

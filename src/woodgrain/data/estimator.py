@@ -29,6 +29,7 @@ from woodgrain.data.rounding import without_noise
 from woodgrain.data.row_arguments import RowArguments, normalised
 from woodgrain.data.structure import FOLDS, INNER_FOLDS, Folds, Structure
 from woodgrain.data.summary import Summary
+from woodgrain.data.text.scores import with_text_scores
 from woodgrain.reading.labels import (
     as_labels,
     as_values,
@@ -203,6 +204,8 @@ class TableEstimator(BaseEstimator):
             structure = structure.with_copies(columns, target.y)
         fitted, factors = self._fitted_target(target, structure, rows)
         own = np.ones(len(rows)) if structure.weights is None else structure.weights
+        kept = () if relearn else self._encoder.steps
+        columns = with_text_scores(columns, fitted, target.classes, own * factors, structure, kept)
         encoder = self._learn_encoder(columns, structure.weights) if relearn else self._encoder
         if relearn:
             encoder = with_indicators(encoder, columns, fitted, target.classes is not None)
@@ -263,7 +266,7 @@ class TableEstimator(BaseEstimator):
         return columns
 
     def _drift_note(self, columns: Columns) -> str | None:
-        return drift_note(self._encoder.schema, self._summary, columns)
+        return drift_note(self._encoder, self._summary, columns)
 
     def _coded(self, X: Any) -> Floats:
         columns = self._columns(X)

@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from woodgrain._base.arrays import Array, Floats, Ints
-from woodgrain.data.cells import MISSING, Levels
+from woodgrain.data.cells import MISSING
 from woodgrain.data.dates import PARTS, calendar_part
 
 if TYPE_CHECKING:
+    from woodgrain.data.columns import Columns
     from woodgrain.data.schema import Schema
 
 STEPS: dict[str, type[Step]] = {}  # by their names in the model file
@@ -29,7 +30,7 @@ class Inputs(NamedTuple):
     schema: Schema
     values: Floats  # rows × the user's columns, of which the categories are not to be read
     codes: dict[int, Ints]  # for each category, as `Schema.codes` gives them
-    levels: tuple[Levels | None, ...] = ()  # the rows' own, which their `values` are positions in
+    columns: Columns | None = None  # the rows as given, for a step that reads their own levels
 
 
 class Step:

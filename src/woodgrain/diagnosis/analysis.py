@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from woodgrain._base import progress
 from woodgrain._base.blas import one_blas_thread
@@ -14,6 +15,8 @@ from woodgrain._base.words import counted
 from woodgrain.data.copies import conflict_note, copy_notes
 from woodgrain.data.encoder import SCALES, Encoder
 from woodgrain.data.problem import Problem
+from woodgrain.data.text.scores import with_text_scores
+from woodgrain.data.text.telling import telling_words
 from woodgrain.diagnosis.ceiling import ceiling, conflicts
 from woodgrain.diagnosis.complexity import MEASURED_ROWS, Complexity, complexity
 from woodgrain.diagnosis.experiment import Experiment
@@ -130,6 +133,7 @@ def analyze(
         ceiling=bounds,
         conflicts=conflicting,
         importances=importances,
+        words=_words(problem),
         **vars(parts),
         leaking_columns=leaking_columns(findings),
         rows=len(problem),
@@ -152,6 +156,15 @@ def _as_code(settings: dict[str, Any], by_row: dict[str, Any]) -> tuple[str, ...
 def _error(held: HeldOut) -> float:
     """Of the likeliest class, whatever the answers for the headline score are."""
     return SCORES["error"](replace(held, predicted=held.probabilities.argmax(axis=1)))
+
+
+def _words(problem: Problem) -> pd.DataFrame:
+    structure, classes = problem.weighted, problem.classes if problem.classes.size else None
+    weights = np.ones(len(problem)) if structure.weights is None else structure.weights
+    y = problem.y if structure.exposure is None else problem.y / structure.exposure
+    texts = with_text_scores(problem.columns, y, classes, weights, structure).texts
+    models = {j: own.model for j, own in texts.items()}
+    return telling_words(models, problem.columns.names, problem.classes.tolist())
 
 
 def _left_out(X: Any, problem: Problem) -> tuple[str, ...]:

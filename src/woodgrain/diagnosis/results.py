@@ -50,6 +50,8 @@ class AnalysisResult(Result):
         conflicts*: the rows that have equal cells but different labels, and whether they matter.
         importances: ``column, importance, low, high``: how far the score of `curve_method`
             worsens on held-out rows when a column is shuffled.
+        words: ``column, toward, word, rows``: in each column of text that helps, the words that
+            most point toward each class, or toward a "higher" and a "lower" target.
         profile: the complexity measures. For classes they are the paper's, for each pair.
         percentiles*: for each measure, the share of the paper's problems that lie below this one.
         comparison*: the paper's three methods on the whole problem.
@@ -77,6 +79,7 @@ class AnalysisResult(Result):
     ceiling: tuple[float, float] | None
     conflicts: Conflicts | None
     importances: pd.DataFrame
+    words: pd.DataFrame
     profile: Profile
     percentiles: dict[str, float]
     comparison: Comparison | None

@@ -1,4 +1,4 @@
-"""Decide the type of each column of a file: number, category, date, duration, or unusable.
+"""Decide the type of each column of a file: number, category, text, date, duration or none.
 
 A type that the file declares is kept. Only untyped text is inferred.
 """
@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -36,6 +37,7 @@ from woodgrain.reading.numerals import (
     symbols,
 )
 from woodgrain.reading.reader import TableReader
+from woodgrain.reading.text import is_text_column
 
 _DIGITS = re.compile(r"\d[\d.,]*")
 # What may stand around a number that is still meant as one: a unit, an accountant's sign, or
@@ -53,7 +55,8 @@ _SAMPLE = 500
 # Notes, each written once for all the columns that it is true of.
 _EMPTY = "Left out {}: no cell is filled."
 _IDENTIFIER = "Left out {}, taken as an identifier (--use keeps a column)."
-_FREE_TEXT = "Left out {}, taken as names or free text: few values repeat (--use keeps a column)."
+_LONE = "Left out {}, taken as identifiers or addresses: few values repeat (see --text, --use)."
+_TEXT = "Read {} as text, whose words are learnt from (see --categorical and --drop)."
 _COUNTER = "Kept {}, though it only counts the rows. If it is an identifier, --drop it."
 _CODES = (
     "Read {} as numbers. If they are codes, give --categorical or --drop; if they tie rows "
@@ -76,10 +79,13 @@ class ColumnTyper:
     rows: Ints  # each row's number in the file
     categorical: Collection[str]
     use: Collection[str]
+    text: Collection[str] = ()
     _assumed: dict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
 
     def read(self, name: str, cells: Cells) -> Any:
         """The column as pandas holds it, or None if it is left out."""
+        if name in self.text:
+            return self._text(name, self.source.category(name, cells))
         if name in self.categorical:
             return self.source.category(name, cells)
         if cells.null_count == len(cells) and self._leaves_out(name, _EMPTY):
@@ -276,10 +282,14 @@ class ColumnTyper:
         words = [value for value, word in zip(values, is_word, strict=True) if word]
         some, counts = words[:: len(words) // 200 + 1], counts[is_word]
         reason = self._lone_values(name, some, counts) if values else _EMPTY
-        if inferred or (reason == _FREE_TEXT and all(map(_MEASURED.fullmatch, some))):
-            self._refuse_numbers_with_units(name, some, rarely_repeat=reason == _FREE_TEXT)
+        if inferred or (reason == _LONE and all(map(_MEASURED.fullmatch, some))):
+            self._refuse_numbers_with_units(name, some, rarely_repeat=reason == _LONE)
         elif name not in self.source.categories and _could_be_parsed(some):
             self.note(_AS_TEXT, name)
+        declared = name in self.source.categories and reason is None
+        if not declared and is_text_column(name, words, counts):
+            self.note(_TEXT, name)
+            return self._text(name, self.source.category(name, cells) if column is None else column)
         if self._leaves_out(name, reason):
             return None
         if inferred and numbers and 2 * np.isfinite(numbers.values).sum() > counts.sum():
@@ -295,16 +305,20 @@ class ColumnTyper:
             )
         return self.source.category(name, cells) if column is None else column
 
+    def _text(self, name: str, column: pd.Categorical) -> Array:
+        self.source.remember(name, text=True)
+        return np.asarray(column, dtype=object)
+
     def _lone_values(self, name: str, some: list[str], counts: Ints) -> str | None:
         """Why a column whose values seldom repeat is left out."""
         share = len(counts) / max(counts.sum(), 1)
         if share >= 0.9:
             if suggests_identifier(name) or name in self.source.unnamed:
                 return _IDENTIFIER
-            return _FREE_TEXT if len(counts) >= _TOO_FEW_TO_JUDGE else None
+            return _LONE if len(counts) >= _TOO_FEW_TO_JUDGE else None
         is_prose = sum(value.count(" ") for value in some) > 3 * len(some)
         learnable = (counts > 1).sum() >= _ENOUGH_REPEATED and not is_prose
-        return _FREE_TEXT if share > 0.5 and len(counts) > FEW_VALUES and not learnable else None
+        return _LONE if share > 0.5 and len(counts) > FEW_VALUES and not learnable else None
 
     def _refuse_numbers_with_units(self, name: str, some: list[str], rarely_repeat: bool) -> None:
         """Dropping such a column, or making a category of it, would lose a real measurement."""

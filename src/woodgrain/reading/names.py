@@ -21,6 +21,7 @@ _IDENTIFIER = re.compile(
     r"((row|record|sample|case|serial|obs|observation|subject|patient|sr|sl|s) ?)?"
     r"(no|nr|num|number|code number)|row|record|obs|row ?(names?|id|index)"
 )
+_ADDRESS = re.compile(r"(.* )?(address|addr|street|e ?mail|url|link|phone)( line)?( ?\d)?")
 _CODE = re.compile(r"(.* )?(id|code|zip|zipcode|postcode)")
 _CLASSES = re.compile(r"(.* )?(class|classes|category|type|species|digit|cluster)")
 _COUNT = re.compile(r"(.* )?(age|counts?|cnt|quantity|qty)|(age|n|num|(number|count|no) of) .*")
@@ -49,6 +50,10 @@ def label_rank(name: str) -> int | None:
 
 def suggests_identifier(name: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(_words(name)))
+
+
+def suggests_address(name: str) -> bool:
+    return bool(_ADDRESS.fullmatch(_words(name)))
 
 
 def suggests_code(name: str) -> bool:

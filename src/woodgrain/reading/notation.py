@@ -36,12 +36,14 @@ class ColumnFormat(NamedTuple):
     sign: str = ""  # of a currency, or of percent
     day_first: bool | None = None
     missing: tuple[str, ...] = ()  # words among dates, such as "pending"
+    text: bool = False  # whether its words are learnt from, whatever it looks like
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> "ColumnFormat":
         """From `_asdict`, also after a trip through JSON."""
         order = None if fields["day_first"] is None else bool(fields["day_first"])
-        return cls(str(fields["sign"]), order, tuple(map(str, fields["missing"])))
+        missing = tuple(map(str, fields["missing"]))
+        return cls(str(fields["sign"]), order, missing, bool(fields.get("text")))
 
 
 class CellReader:

@@ -40,7 +40,7 @@ class Table:
     The index is each row's position among the file's rows of data, counted from 0.
     """
 
-    X: pd.DataFrame  # columns of floats, categories, dates and durations; NaN or NaT is missing
+    X: pd.DataFrame  # columns of floats, categories, text, dates and durations; NaN is missing
     y: pd.Series  # named after its column
     notes: tuple[str, ...]  # what was assumed or left out
     name: str  # of the file, without its folder
@@ -65,6 +65,7 @@ def read_table(
     drop: ColumnList = (),
     *,
     categorical: ColumnList = (),
+    text: ColumnList = (),
     use: ColumnList = (),
     group: Column | None = None,
     time: Column | None = None,
@@ -84,7 +85,7 @@ def read_table(
 ) -> Table:
     """Read CSV, ARFF, KEEL, LIBSVM, Parquet or Excel, compressed or not.
 
-    Identifiers, free text and rows with no label are left out, and `notes` says so. A
+    Identifiers, addresses and rows with no label are left out, and `notes` says so. A
     column is given by its name, or by its position counted from 1.
 
     Parameters
@@ -93,7 +94,8 @@ def read_table(
     target : the class or number to predict. By default a column named like one, or else the last.
     drop : columns to leave out.
     categorical : columns whose numbers are codes. On the label, it keeps each spelling apart.
-    use : columns to keep though they look like identifiers or free text.
+    text : columns whose words are to be learnt from, though they do not look like text.
+    use : columns to keep though they look like identifiers.
     group : the column that ties related rows together. It goes to `groups`, not to `X`.
     time : the column that orders the rows in time. It goes to `time`, and to `X` only with `use`.
     weight, exposure : columns of numbers that go to `weights` and `exposure`, not to `X`.
@@ -117,7 +119,7 @@ def read_table(
     with naming(path), ExitStack() as cleanup:
         source = TableReader(open_table(path, reading, cleanup), reading)
         asked = _Selection.of(
-            source, target, (group, time, weight, exposure), drop, categorical, use
+            source, target, (group, time, weight, exposure), drop, categorical, text, use
         )
         task = task or ("regression" if exposure is not None else None)
         name = "standard input" if path == "-" else os.path.basename(path.rstrip(os.sep))
@@ -134,6 +136,7 @@ class _Selection:
     weight: str | None
     exposure: str | None
     categorical: set[str]
+    text: set[str]
     use: set[str]
     names: list[str]  # the target and the columns of X
 
@@ -145,6 +148,7 @@ class _Selection:
         roles: tuple[Column | None, ...],
         drop: ColumnList,
         categorical: ColumnList,
+        text: ColumnList,
         use: ColumnList,
     ) -> "_Selection":
         names = source.names
@@ -160,14 +164,17 @@ class _Selection:
         dropped = find_columns(drop, names, "--drop")
         coded = set(find_columns(categorical, names, "--categorical"))
         used = set(find_columns(use, names, "--use"))
-        if label is not None and label in (*dropped, ties, order, weight, exposure):
+        worded = set(find_columns(text, names, "--text"))
+        if both := sorted(worded & coded):
+            raise InputError(f"Give {listed(both)} to either --text or --categorical, not to both.")
+        if label is not None and label in (*dropped, *worded, ties, order, weight, exposure):
             raise InputError(f"Column {label!r} is the --target, so no other flag can name it.")
         if isinstance(target, str) and target == label and target.isdecimal():
             source.notes.append(f"--target {target} is the column of that name, not a position.")
         if dropped:
             source.notes.append(f"Left out {listed(dropped, 8)}, as asked.")
         out = {*dropped, ties, weight, exposure, None if order in used else order}
-        wanted = {label or source.label, *coded, *used}
+        wanted = {label or source.label, *coded, *worded, *used}
         for why in dict.fromkeys(source.unused.values()):
             ruled_out = [n for n, w in source.unused.items() if w == why and n not in wanted | out]
             if ruled_out:
@@ -176,7 +183,7 @@ class _Selection:
         if len(names := [name for name in names if name not in out]) < 2:
             remedy = "Give fewer to --drop." if dropped else " ".join(source.notes)
             raise InputError(f"No column is left to learn from. {remedy}")
-        return cls(label, ties, order, weight, exposure, coded, used, names)
+        return cls(label, ties, order, weight, exposure, coded, worded, used, names)
 
 
 def _table(
@@ -185,7 +192,10 @@ def _table(
     notes, names = source.notes, list(asked.names)
     beside = [n for n in (asked.group, asked.time, asked.weight, asked.exposure) if n is not None]
     rows, places, cells = _all_rows(
-        source, [*dict.fromkeys(names + beside)], {asked.group, *asked.categorical}, share
+        source,
+        [*dict.fromkeys(names + beside)],
+        {asked.group, *asked.categorical, *asked.text},
+        share,
     )
     known = asked.target or named_target(source, names, cells)
     target = known or last_column(source, names, cells)
@@ -198,7 +208,7 @@ def _table(
     index = pd.RangeIndex(len(places)) if places[-1] == len(places) - 1 else pd.Index(places)
     y = checked_target(labels, target, task, notes, target in asked.use)
 
-    typer = ColumnTyper(source, rows, asked.categorical, asked.use)
+    typer = ColumnTyper(source, rows, asked.categorical, asked.use, asked.text)
     groups = time = None
     if asked.group is not None:
         groups = pd.Series(

@@ -150,7 +150,8 @@ def _unknown_values(schema: Schema, columns: Columns) -> Iterator[tuple[str, str
     """For each category that has any: its name, the first such value, and their rows."""
     for j, codes in schema.codes(columns).items():
         values = columns.values[:, j]
-        if (unknown := (codes == len(schema.positions[j])) & ~np.isnan(values)).any():
+        unknown = (codes == len(schema.positions[j])) & ~np.isnan(values)
+        if unknown.any() and not schema.kinds[j].worded:
             yield schema.names[j], (columns.levels[j] or ())[int(values[unknown.argmax()])], unknown
 
 

@@ -27,6 +27,7 @@ from woodgrain.data.estimator import TableEstimator
 from woodgrain.data.row_arguments import RowArguments
 from woodgrain.data.schema import Schema
 from woodgrain.data.summary import MOST_ROWS, SHARES, Summary, comparable, shares
+from woodgrain.data.text.features import TextModel, text_models
 from woodgrain.reading.names import find_column, tidy
 from woodgrain.reading.numerals import parse_numbers
 from woodgrain.reading.reader import TableReader
@@ -112,8 +113,9 @@ def _drift(
         chosen = generator(0, "drift").choice(chosen, MOST_ROWS, replace=False)
     groups = None if given.groups is None else _groups(given.groups, numbers)[chosen]
     both = _Samples(model._encoder.schema, summary, columns.take(chosen), weights[chosen], groups)
+    texts = text_models(model._encoder.steps)
     found = pd.DataFrame(
-        [_Column(both, j).verdict() for j in both.used],
+        [_Column(both, j).verdict(texts.get(j)) for j in both.used],
         columns=["column", "distance", "drifted", "message"],
     ).sort_values(["drifted", "distance"], ascending=False, kind="stable", ignore_index=True)
     return Drift(bool(found["drifted"].any()), found, rows)
@@ -236,11 +238,12 @@ class _Column:
         self.new, self.new_rows = shares(both.counts[j], both.rows)
         self.effects, self.cells = both.effects(j), both.columns.values[:, j]
 
-    def verdict(self) -> tuple[str, float, bool, str]:
+    def verdict(self, text: TextModel | None) -> tuple[str, float, bool, str]:
         blank = self._compare(layout.BLANK)
         findings = [(blank, f"It is blank in {blank.words()}.")]
         if self.old_rows[-1] and self.new_rows[-1]:
             of_values = self._of_times if self.both.times[self.j] else self._of_numbers
+            findings += self._of_words(text) if text else []
             findings += self._of_levels() if self.kind.coded else of_values()
         distance = max(found.distance for found, _ in findings)
         drifted = [(found, words) for found, words in findings if found.drifted.any()]
@@ -248,6 +251,28 @@ class _Column:
         largest = max((found.distance for found, _ in drifted), default=0)
         told = (words for found, words in drifted if 2 * found.distance >= largest)
         return self.both.schema.names[self.j], distance, bool(drifted), next(told, "No drift.")
+
+    def _of_words(self, model: TextModel) -> _Findings:
+        """The shares of texts that have many unknown words, and that are long or short."""
+        lengths, unknown, words = model.novelty(self.both.columns.strings(self.j))
+        weights = self.both.weights * (lengths > 0)
+        weights *= self.new_rows[-1] / (weights.sum() or 1)
+
+        def beyond(old: Floats, new: Floats, edge: float) -> _Shares:
+            before = np.mean(old > edge) * self.old_rows[-1]
+            return self._compare(layout.OFF_THE_EDGES, before, weights @ (new > edge))
+
+        findings, usual, before = [], model.usual[:, -1], (model.usual[:, 0] ** 2).round()
+        for edge in np.quantile(usual, [0.5, 0.9], method="lower"):
+            if (novel := beyond(usual, unknown, edge)).new[0] > novel.old[0]:
+                examples = listed([word[:30] for word in words[:3]])
+                findings.append(
+                    (novel, f"It has many new words, such as {examples}, in {novel.words()}.")
+                )
+        for edge in np.quantile(before, [0.5, 0.1, 0.9], method="lower"):
+            long = beyond(before, lengths, edge)
+            findings.append((long, f"Its length is over {edge:,.0f} letters in {long.words()}."))
+        return findings
 
     def _of_levels(self) -> _Findings:
         levels, known = self.both.schema.levels[self.j] or (), self.both.schema.positions[self.j]

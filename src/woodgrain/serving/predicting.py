@@ -2,10 +2,10 @@
 
 import pickle
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,8 @@ from woodgrain.reading.formats.base import RawTable
 from woodgrain.reading.formats.opening import parquet_parts
 from woodgrain.serving.chunks import Chunk, Say, chunks_for
 
-Explain = Callable[[Columns], pd.DataFrame]
+if TYPE_CHECKING:
+    from woodgrain.serving.contributions.explainer import Explainer
 
 _ENCODED_CELLS = 2_000_000  # at a time; a few columns may encode to very many
 _GO_ON = "To go on, and have such rows marked in the output, give --mark-unreadable."
@@ -91,7 +92,7 @@ class Scorer:
                     )
                 yield pd.concat([chunk.kept[rows].reset_index(drop=True), answers], axis="columns")
 
-    def _answers(self, columns: Columns, explain: Explain | None) -> pd.DataFrame:
+    def _answers(self, columns: Columns, explain: "Explainer | None") -> pd.DataFrame:
         model = self.model
         if hasattr(model, "classes_"):
             proba = model.predict_proba(columns)
@@ -103,9 +104,9 @@ class Scorer:
             answers[["low", "high"]] = model.predict_interval(columns, self.interval)
         if explain is None:
             return answers
-        return answers.join(self._reasons(explain(columns), columns.to_frame()))
+        return answers.join(self._reasons(explain, columns))
 
-    def _explainer(self) -> Explain | None:
+    def _explainer(self) -> "Explainer | None":
         """Made where it is used, since it cannot be sent to a worker."""
         if self.reasons is None:
             return None
@@ -113,17 +114,22 @@ class Scorer:
 
         return Explainer(self.model)
 
-    def _reasons(self, parts: pd.DataFrame, X: pd.DataFrame) -> pd.DataFrame:
+    def _reasons(self, explain: "Explainer", columns: Columns) -> pd.DataFrame:
         """Each row's strongest columns: the name, the row's value, and what that adds."""
         from woodgrain.serving.contributions.explainer import strongest
 
+        parts, X = explain(columns), columns.to_frame()
         rows, names, amounts = np.arange(len(X)), X.columns.to_numpy(object), parts.to_numpy()
         found = {}
         for rank, places in enumerate(strongest(parts, self.reasons or 0).T, 1):
             values = np.full(len(X), "", dtype=object)
-            for place in np.unique(places):
-                values[places == place] = _spelt(X.iloc[places == place, place])
             adds = amounts[rows, places]
+            for place in np.unique(places).tolist():
+                own = places == place
+                if columns.kinds[place].worded:
+                    values[own] = explain.words(columns.take(own), place, adds[own])
+                else:
+                    values[own] = _spelt(X.iloc[own, place])
             found[f"reason_{rank}"] = np.where(adds == 0, "", names[places])
             found[f"reason_{rank}_value"] = np.where(adds == 0, "", values)
             found[f"reason_{rank}_contribution"] = adds

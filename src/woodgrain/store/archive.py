@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from hashlib import blake2b
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -12,11 +13,13 @@ from woodgrain._base.limits import check_memory
 
 _CONTENTS = "model.json"
 _ARRAY = "$array"
+_LARGE = 2**14  # bytes; equal arrays of this size are stored once
 
 
 def write_archive(stream: BinaryIO, contents: dict[str, Any]) -> None:
     """Equal contents give equal bytes."""
     arrays: dict[str, Array] = {}
+    names: dict[tuple[Any, ...], str] = {}
 
     def set_aside(value: Any) -> Any:
         if isinstance(value, np.generic):
@@ -24,7 +27,12 @@ def write_archive(stream: BinaryIO, contents: dict[str, Any]) -> None:
         if not isinstance(value, np.ndarray):
             raise TypeError(f"{value!r} is not plain data")
         name = f"arrays/{len(arrays)}.npy"
-        arrays[name] = np.ascontiguousarray(value)
+        value = np.ascontiguousarray(value)
+        if value.nbytes >= _LARGE:  # a mixture's members share the model of a text
+            name = names.setdefault(
+                (value.dtype, value.shape, blake2b(value.view(np.uint8)).digest()), name
+            )
+        arrays[name] = value
         return {_ARRAY: name}
 
     text = json.dumps(contents, default=set_aside, indent=1, allow_nan=False)

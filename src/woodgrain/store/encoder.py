@@ -25,6 +25,7 @@ from woodgrain.data.kinds import KINDS
 from woodgrain.data.schema import Schema
 from woodgrain.data.steps import STEPS, Number, OneHot, Step, first_sources
 from woodgrain.data.summary import EDGES, SHARES, Summary
+from woodgrain.data.text.features import TextModel, TextOutput, text_models
 from woodgrain.reading.notation import ColumnFormat
 
 # How a step's field is read, by its annotation. JSON has no NaN, so that is stored as null.
@@ -41,8 +42,10 @@ _READERS: dict[Any, Callable[[Any], Any]] = {
 
 
 def dump_encoder(encoder: Encoder) -> Stored:
+    texts = [(j, dump_part(model)) for j, model in text_models(encoder.steps).items()]
     return {
         **dump_part(encoder.schema),
+        **({"texts": texts} if texts else {}),
         "steps": [_dump_step(step) for step in encoder.steps],
         "offset": encoder.coded_offset,
         "unit": encoder.coded_unit,
@@ -52,7 +55,8 @@ def dump_encoder(encoder: Encoder) -> Stored:
 def read_encoder(stored: Stored) -> Encoder:
     stored = stored if "steps" in stored else _from_version_1(stored)
     schema = read_part(Schema, stored)
-    steps = tuple(_read_step(step, schema) for step in stored["steps"])
+    texts = {int(j): read_part(TextModel, own) for j, own in stored.get("texts", ())}
+    steps = tuple(_read_step(step, schema, texts) for step in stored["steps"])
     require(steps, "it has no columns")
     firsts = [step.sources[0] for step in steps]
     require(firsts == sorted(firsts), "its steps are out of order")
@@ -137,16 +141,22 @@ def _dump_step(step: Any) -> Stored:
 
 @cache
 def _fields(name: str) -> dict[str, Any]:
+    """All but a text's model, which its steps share, and which is stored once beside them."""
     kind: Any = STEPS[name]
     hints = get_type_hints(kind)
-    return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
+    return {
+        field.name: hints[field.name]
+        for field in dataclasses.fields(kind)
+        if hints[field.name] is not TextModel
+    }
 
 
-def _read_step(stored: Stored, schema: Schema) -> Step:
+def _read_step(stored: Stored, schema: Schema, texts: dict[int, TextModel]) -> Step:
     require(stored["kind"] in STEPS, "a step is of no known kind")
     kind: Any = STEPS[stored["kind"]]
     step = kind(
-        **{name: _READERS[hint](stored[name]) for name, hint in _fields(stored["kind"]).items()}
+        **({"model": texts[stored["source"]]} if kind is TextOutput else {}),
+        **{name: _READERS[hint](stored[name]) for name, hint in _fields(stored["kind"]).items()},
     )
     inside = step.sources and all(0 <= source < len(schema.names) for source in step.sources)
     require(inside and step.fits(schema), "a step does not fit its column")

@@ -21,6 +21,7 @@ from woodgrain._kernels.geometry.index import (
 from woodgrain._kernels.geometry.lanes import WIDTH
 from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import Encoder
+from woodgrain.data.text.features import text_models
 
 METRICS = ("euclidean", "manhattan", "gower")
 _FEWEST_ROWS_TO_PACK, _FEWEST_COLUMNS_TO_PACK = 1000, 8
@@ -144,11 +145,18 @@ def gower_space(columns: Columns, encoder: Encoder) -> Space:
     Numbers differ by a share of the column's range, and categories by 0 or 1. Columns that tell
     nothing (constants, identifiers) are left out.
     """
-    low, high = (down_columns(side, columns.values) / 2 for side in (np.fmin, np.fmax))
-    kept = _some((high > low) & (np.diff(encoder.starts) > 0))
-    categories = encoder.is_category[kept]
+    values, used, categories = columns.values, np.diff(encoder.starts) > 0, encoder.is_category
+    for j, model in text_models(encoder.steps).items():  # its length and directions stand for it
+        values, used[j] = np.hstack([values, model.outputs(columns, j)]), False
+        used, categories = (
+            np.append(used, [True] * model.width),
+            np.pad(categories, (0, model.width)),
+        )
+    low, high = (down_columns(side, values) / 2 for side in (np.fmin, np.fmax))
+    kept = _some((high > low) & used)
+    categories = categories[kept]
     span = np.where(categories | ~(high > low)[kept], 0.5, (high - low)[kept])
-    points = (columns.values.compress(kept, axis=1) / 2 - low[kept]) / span
+    points = (values.compress(kept, axis=1) / 2 - low[kept]) / span
     missing = np.isnan(points).any()
     if missing or categories.any():
         return Space(

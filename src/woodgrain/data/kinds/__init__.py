@@ -3,11 +3,12 @@
 from woodgrain.data.kinds.base import Kind
 from woodgrain.data.kinds.category import CategoryKind, UnusedKind
 from woodgrain.data.kinds.number import NumberKind
+from woodgrain.data.kinds.text import TextKind
 from woodgrain.data.kinds.times import DateKind, DurationKind
 
-NUMBER, UNUSED = NumberKind(), UnusedKind()
+NUMBER, TEXT, UNUSED = NumberKind(), TextKind(), UnusedKind()
 
 # A training column is of the first kind that reads it.
 KINDS: dict[str, Kind] = {
-    kind.name: kind for kind in (NUMBER, DateKind(), DurationKind(), CategoryKind(), UNUSED)
+    kind.name: kind for kind in (NUMBER, DateKind(), DurationKind(), TEXT, CategoryKind(), UNUSED)
 }

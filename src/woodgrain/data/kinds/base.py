@@ -54,6 +54,7 @@ class Kind:
     coded = False  # its values are positions in the column's levels
     plain = False  # its values are numbers, with no meaning of their own as a time has
     dated = False  # its values are points in time, so only their differences mean anything
+    worded = False  # a model learns from the words in its levels, and not only from which they are
     drift_margin = 0.0  # how far beyond the training range new rows are expected to lie
 
     def read(

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 MOST_VALUES = 256  # the commonest levels get a 0/1 column each
 PADDING = "\t\n\r\xa0\u202f\u3000\u200b\ufeff"  # these count as spaces
 
-_LEAST_REPEATED = 0.05  # of the filled cells; with fewer, it is an identifier or free text
+_LEAST_REPEATED = 0.05  # of the filled cells; with fewer, it is an identifier
 _SAMPLE = 200  # distinct values, which are enough to tell what some text looks like
 _AS_SPACES = str.maketrans(PADDING, " " * len(PADDING))
 _LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
@@ -98,7 +98,7 @@ class CategoryKind(Kind):
         return known, [OneHot(j, np.sort(np.argsort(-counts[kept], kind="stable")[:MOST_VALUES]))]
 
     def why_unused(self, levels: Levels | None) -> str:
-        lone = "its values hardly repeat, as in an identifier or free text"
+        lone = "its values hardly repeat, as in an identifier"
         return lone if levels else super().why_unused(levels)
 
     def has_levels(self, levels: Levels | None) -> bool:

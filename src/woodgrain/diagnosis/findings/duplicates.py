@@ -14,10 +14,12 @@ from woodgrain.data.copies import equal_rows, exact_copies
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.finding import Finding, flag_value
 from woodgrain.diagnosis.findings.context import FEWEST_ROWS, Context
-from woodgrain.diagnosis.findings.drop import relative_losses
+from woodgrain.diagnosis.findings.drop import Drop, relative_losses
+from woodgrain.diagnosis.findings.words import near_copies
 
 _NOTABLE = 0.02  # of the rows
 _MOST_COUNTERS = 2
+_MOST_TEXTS = 50_000  # rows, from the first
 _FLATTERING = 0.035  # of the rows; with their originals, a model can recall twice as many
 _NEARLY_PERFECT = 0.01  # of the constant answer's error
 
@@ -27,6 +29,49 @@ def applies(context: Context) -> bool:
 
 
 def find(context: Context) -> Iterator[Finding]:
+    """The gravest that is found, since copies of a row are copies of its text too."""
+    found = [*_of_rows(context)]
+    if applies(context) and not any(one.severity == "warning" for one in found):
+        worded = [j for j, kind in enumerate(context.table.columns.kinds) if kind.worded]
+        found += filter(None, (_of_text(context, j) for j in worded))
+    yield from sorted(found, key=lambda one: one.severity != "warning")[:1]
+
+
+def _of_text(context: Context, j: int) -> Finding | None:
+    table = context.table.take(np.arange(min(len(context.table), _MOST_TEXTS)))
+    kinds, name = near_copies(table.columns.strings(j)), table.columns.names[j]
+    repeats = pd.Series(kinds).duplicated().to_numpy()
+    if (groups := table.structure.groups) is not None:
+        repeats = repeats & ~pd.DataFrame({"a": kinds, "b": groups}).duplicated().to_numpy()
+    if (copies := int(repeats.sum())) < _NOTABLE * len(table) or context.parted_by_time(
+        table, kinds
+    ):
+        return None
+    part = table.take(rows := context.whole_groups(kinds))
+    shuffled, together = context.cross_validate(part), context.cross_validate(part, kinds[rows])
+    flatter = (
+        copies >= _FLATTERING * len(table) and Drop.between(context.score, shuffled, together).sure
+    )
+    message = (
+        f"In {copies:,} of {len(table):,} rows ({percent(copies / len(table))}), {name!r} is a "
+        f"copy or a near copy of an earlier text. A light model's {context.score.title} is "
+        f"{context.quoted(shuffled)} on shuffled rows, and {context.quoted(together)} when those "
+        "are kept together."
+    )
+    action = "If they repeat one observation, keep one row of each, or tie them with --group."
+    evidence = {
+        "copies": copies,
+        "score_shuffled": context.score(shuffled),
+        "score_together": context.score(together),
+    }
+    severity, named = (
+        "warning" if flatter else "note",
+        context.named(table, np.flatnonzero(repeats)),
+    )
+    return Finding("duplicates", severity, (name,), message, action, evidence, named)
+
+
+def _of_rows(context: Context) -> Iterator[Finding]:
     table, kept = context.table, context.table.structure.copies
     cells, counters = _compared_cells(table)
     kinds = equal_rows(cells, _NOTABLE)
@@ -77,6 +122,7 @@ def _compared_cells(table: Problem) -> tuple[Floats, tuple[str, ...]]:
     """The cells, less a row number or a time of entry, which would make every copy differ."""
     columns = table.columns
     whole = (columns.values[:1000] % 1 == 0).all(axis=0) | [kind.dated for kind in columns.kinds]
+    whole &= [not kind.worded for kind in columns.kinds]
     counters = [j for j in np.flatnonzero(whole) if pd.Series(columns.values[:, j]).is_unique]
     if not 0 < len(counters) <= min(_MOST_COUNTERS, columns.shape[1] - 1):
         return columns.values, ()

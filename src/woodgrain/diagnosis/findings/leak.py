@@ -18,6 +18,7 @@ from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.finding import Finding, flag_value
 from woodgrain.diagnosis.findings.context import Context
 from woodgrain.diagnosis.findings.drop import Drop
+from woodgrain.diagnosis.findings.words import leaking_word, without_word
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.scores import SCORES, Score
 
@@ -47,6 +48,7 @@ class Suspect(NamedTuple):
     by_missing: bool = False  # whether its empty cells tell the target, which honest ones seldom do
     derived: bool = False  # whether its form shows that it was made from the target
     certain: Bools | None = None  # the rows whose class it tells, if it tells only one class
+    word: str | None = None  # in a text, if that alone is suspected
 
 
 def applies(context: Context) -> bool:
@@ -100,15 +102,15 @@ def _tried(context: Context, suspects: list[Suspect], severity: str = "warning")
     names = tuple(sample.columns.names[j] for j in dropped)
     blanked = sample.columns.values.copy()
     blanked[:, dropped] = 0
-    without = context.cross_validate(
-        replace(sample, columns=replace(sample.columns, values=blanked))
-    )
+    rest, word = replace(sample.columns, values=blanked), len(names) == 1 and first.word
+    rest = without_word(sample.columns, first.column, word) if word else rest
+    without = context.cross_validate(replace(sample, columns=rest))
     if (found := _severity(context.score, first, context.shuffled, without)) is None:
         return None
-    if found == "note" or (len(dropped) == blanked.shape[1] and not first.derived):
+    if found == "note" or (len(dropped) == blanked.shape[1] and not (first.derived or word)):
         severity = "note"  # a table's only column has none to be compared with
     several = len(names) > 1
-    them = "them" if several else "it"
+    them = "them" if several else "that word" if word else "it"
     verb = ("give" if several else "gives") if first.derived else "may give"
     message = (
         f"{listed(names)} {verb} the target away: {first.how}. A light "
@@ -119,6 +121,11 @@ def _tried(context: Context, suspects: list[Suspect], severity: str = "warning")
         f"If you would not know {them} at the time of a prediction, leave {them} out with "
         f"--drop {flag_value(names)}."
     )
+    if word:
+        action = (
+            "If that word is written only once the target is known, take it out of the text, or "
+            f"leave the column out with --drop {flag_value(names)}."
+        )
     evidence = {
         "explained_alone": first.explained,
         "score_with": context.score(context.shuffled),
@@ -175,6 +182,11 @@ def _screen(sample: Problem, j: int) -> Suspect | None:
             how += f", and its values mark off bands of the target in {percent(in_band, 0)} of rows"
         derived = explained >= _PERFECT or in_band >= _IN_BAND
         return Suspect(j, explained, how, coarse, derived=derived)
+    if sample.columns.kinds[j].worded and (leak := leaking_word(sample, j)):
+        derived = leak.covered >= _PERFECT or leak.word is None
+        certain = None if derived else leak.rows
+        explained = max(explained, leak.covered / max(len(sample.classes) - 1, 1))
+        return Suspect(j, explained, leak.how, derived=derived, certain=certain, word=leak.word)
     return _one_class(sample, j, explained) if sample.values is None else None
 
 

@@ -79,6 +79,8 @@ def _revisions(columns: Columns) -> Iterator[str]:
     """The changes to the encoding that reach these rows. Keys of other rows stay as they were."""
     if any(len(levels or ()) > FEW_VALUES for levels in columns.levels):
         yield "rare levels are unknown"
+    if any(kind.worded for kind in columns.kinds):
+        yield "words are learnt from"
     if not np.array_equal(without_noise(columns).values, columns.values, equal_nan=True):
         yield "rounding noise is removed"
 

@@ -24,15 +24,15 @@ class Reference:
     """Typical rows, against which a row is measured. A model without a summary has none."""
 
     def __init__(self, model: Any) -> None:
-        self._schema, self._summary = model._encoder.schema, model._summary
+        self._encoder, self._summary = model._encoder, model._summary
 
     @cached_property
     def few(self) -> Columns | None:
-        return self._summary and typical_rows(self._schema, self._summary, _FEW, missing=False)
+        return self._summary and typical_rows(self._encoder, self._summary, _FEW, missing=False)
 
     @cached_property
     def many(self) -> Columns | None:
-        return self._summary and typical_rows(self._schema, self._summary, _MANY)
+        return self._summary and typical_rows(self._encoder, self._summary, _MANY)
 
     def mean(self, encoder: Encoder) -> Floats:
         return np.zeros(encoder.width) if self.many is None else encoder.apply(self.many).mean(0)

@@ -11,6 +11,8 @@ from woodgrain._base.errors import InputError
 from woodgrain._base.seeds import generator
 from woodgrain.data.columns import Columns
 from woodgrain.data.dates import Zone
+from woodgrain.data.text.features import text_models
+from woodgrain.data.text.telling import telling_words
 from woodgrain.serving.chunks import sample_of_file
 from woodgrain.serving.contributions.explainer import Explainer
 from woodgrain.serving.typical import UNKNOWN, typical_rows
@@ -43,6 +45,7 @@ class Effects:
     labels: list[Any]  # the classes whose log-odds are explained; none for numbers
     rows: int
     made_up: bool  # whether the rows were drawn from the model's summary
+    words: pd.DataFrame  # as `telling_words` gives them, in place of a shape for each text
 
 
 def effects_of(model: Any, X: Any = None) -> Effects:
@@ -65,10 +68,13 @@ def effects_of(model: Any, X: Any = None) -> Effects:
             [_curve(columns, j, amounts) for amounts in parts[:, :, j]],
         )
         for j in order[:_MOST_SHAPES].tolist()
-        if sizes[j] > _NEGLIGIBLE * sizes.max()
+        if sizes[j] > _NEGLIGIBLE * sizes.max() and not columns.kinds[j].worded
     ]
     by_name = pd.Series(sizes, columns.names).iloc[order]
-    return Effects(by_name, shapes, labels, len(columns), X is None)
+    words = telling_words(
+        text_models(model._encoder.steps), columns.names, getattr(model, "classes_", ())
+    )
+    return Effects(by_name, shapes, labels, len(columns), X is None, words)
 
 
 def effects_of_file(model: Any, path: str | None) -> Effects:
@@ -82,7 +88,7 @@ def _rows(model: Any, X: Any) -> Columns:
         return columns.take(np.sort(generator(0, "effects").permutation(len(columns))[:_ROWS]))
     if model._summary is None:
         raise InputError("This model file has no summary of its columns. Give rows with --table.")
-    return typical_rows(model._encoder.schema, model._summary, _ROWS)
+    return typical_rows(model._encoder, model._summary, _ROWS)
 
 
 def _binned(cells: pd.Series) -> pd.Series:

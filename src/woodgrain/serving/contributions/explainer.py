@@ -13,6 +13,8 @@ from woodgrain._base.threads import in_threads, spans
 from woodgrain._base.words import listed
 from woodgrain.data.columns import Columns
 from woodgrain.data.graph import graph_of
+from woodgrain.data.text.features import text_models
+from woodgrain.data.text.telling import words_behind
 from woodgrain.evaluation.scores import class_positions
 from woodgrain.serving.contributions.chain import Traced, secant, tracer
 from woodgrain.serving.contributions.columns import Reference
@@ -68,6 +70,14 @@ class Explainer:
     def positions(self, columns: Columns) -> Ints:
         """For a classifier, the class whose log-odds each row's contributions add up to."""
         return self._labels(self._trace(columns))
+
+    def words(self, columns: Columns, j: int, amounts: Floats) -> list[str]:
+        """For a column of text, the words in each row that push the way of its contribution."""
+        labels = [""] * len(columns)
+        if hasattr(self._model, "classes_"):
+            labels = [*map(str, self._model.classes_[self.positions(columns)])]
+        model = text_models(self._model._encoder.steps)[j]
+        return words_behind(model, columns.strings(j), labels, np.sign(amounts))
 
     def _explain(self, columns: Columns) -> Floats:
         traced = self._trace(columns)

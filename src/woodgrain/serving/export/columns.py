@@ -7,15 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from woodgrain._base.arrays import Floats
-from woodgrain.data.cells import Levels
+from woodgrain.data.cells import MISSING, Levels
 from woodgrain.data.dates import DAY, Zone
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.schema import Schema
 from woodgrain.data.steps import Calendar, Lookup, Missing, Number, OneHot, Ordinal, Pair, Step, Sum
+from woodgrain.data.text.features import TextModel, TextOutput, text_models
 from woodgrain.reading.numerals import parse_numbers
 from woodgrain.serving.export.builder import DOUBLE, FLOAT, INT, Graph, Value
 from woodgrain.serving.export.packing import packed
 from woodgrain.serving.export.spelling import codes, forms
+from woodgrain.serving.export.text import outputs
 
 _LARGEST = float(np.finfo(np.float64).max)
 _OPERATORS = {"-": "Sub", "/": "Div", "*": "Mul", "+": "Add"}
@@ -27,6 +29,7 @@ class _Inputs(NamedTuple):
     graph: Graph
     schema: Schema
     cells: list[Value]
+    texts: dict[int, Value]  # for each column of text, the outputs of its model
 
 
 class RawColumns:
@@ -35,6 +38,7 @@ class RawColumns:
     def __init__(self, raw: list[Value], schema: Schema, missing: tuple[str, ...]) -> None:
         self.graph, self._raw, self._schema, self._missing = raw[0].graph, raw, schema, missing
         self._marks = [mark for mark in parse_numbers(missing)[0] if np.isfinite(mark)]
+        self._texts: dict[tuple[int, bytes], Value] = {}
         texts = [raw[j] for j in schema.positions]
         self._forms = dict(zip(schema.positions, forms(texts) if texts else [], strict=True))
 
@@ -43,7 +47,8 @@ class RawColumns:
         cells, read = list(self._raw), {j for step in encoder.steps for j in step.sources}
         for j in sorted(read):
             cells[j] = self._codes(j, own) if (own := encoder.levels[j]) else self.number(j)
-        inputs = _Inputs(self.graph, encoder.schema, cells)
+        texts = {j: self._text_outputs(j, own) for j, own in text_models(encoder.steps).items()}
+        inputs = _Inputs(self.graph, encoder.schema, cells, texts)
         blocks = []
         for kind, run in groupby(encoder.steps, type):
             steps: list[Any] = [*run]
@@ -63,6 +68,16 @@ class RawColumns:
         for mark in self._marks if self._schema.kinds[j].plain else ():
             cells = self.graph("Where", self.graph("Equal", cells, mark), np.nan, cells)
         return cells
+
+    def _text_outputs(self, j: int, model: TextModel) -> Value:
+        """A cell that stands for a level, or for a missing value, is read as that."""
+        if (j, model.key) not in self._texts:
+            levels = (*filter(None, self._schema.levels[j] or ()), MISSING)
+            found = codes(self._forms[j], levels, self._missing)
+            known = self.graph("Gather", np.array([*levels, MISSING], object), found)
+            cells = self.graph("Where", found >= len(levels), self._raw[j], known)
+            self._texts[j, model.key] = outputs(cells, model, self._schema.names[j])
+        return self._texts[j, model.key]
 
     def _codes(self, j: int, levels: Levels) -> Value:
         """The text is matched to the whole model's levels, of which a member may know fewer."""
@@ -149,6 +164,11 @@ def _place(key: Value, keys: Floats) -> Value:
     start = [graph("Expand", 0, graph("Shape", key)), graph.constant(2 ** (steps - 1))]
     place = graph.repeated(steps, start, [INT, INT], halve)[0]
     return graph("Where", graph("Equal", graph("Gather", table, place), key), place, count)
+
+
+@_encoded.register
+def _text(step: TextOutput, inputs: _Inputs) -> Value:
+    return inputs.texts[step.source].take([step.output])
 
 
 @_encoded.register

@@ -12,9 +12,9 @@ def export(model: Any, path: PathLike) -> None:
     """Write a fitted model as one ONNX graph, which also prepares its columns.
 
     The graph has an input for each column, under its name, of shape (rows, 1). A number is a
-    float64, with NaN where missing. A category is a string, with "" where missing. A date is
-    float64 seconds since 1970, and a duration is seconds. The output is ``probabilities``, rows ×
-    classes in the order of `classes_`, or ``prediction``, one for each row. If a column has that
+    float64, with NaN where missing. A category or text is a string, with "" where missing. A date
+    is float64 seconds since 1970, and a duration is seconds. The output is ``probabilities``, rows
+    × classes in the order of `classes_`, or ``prediction``, one for each row. If a column has that
     name, the output's ends in an underscore.
 
     It needs the ``onnx`` extra, and replaces `path` whole or not at all. The graph needs ONNX
