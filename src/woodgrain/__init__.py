@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from woodgrain.evaluation.comparison import Comparison as Comparison
     from woodgrain.evaluation.evaluate import Evaluation as Evaluation
     from woodgrain.evaluation.evaluate import evaluate as evaluate
+    from woodgrain.models.additive.model import AdditiveClassifier as AdditiveClassifier
+    from woodgrain.models.additive.model import AdditiveRegressor as AdditiveRegressor
     from woodgrain.models.auto.forest import AutoForestClassifier as AutoForestClassifier
     from woodgrain.models.auto.forest import AutoForestRegressor as AutoForestRegressor
     from woodgrain.models.bagging import BaggedForestClassifier as BaggedForestClassifier
@@ -54,6 +56,8 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that importing the package stays instant.
 _HOMES = {
+    "AdditiveClassifier": "models.additive.model",
+    "AdditiveRegressor": "models.additive.model",
     "Advice": "advice.adviser",
     "Analysis": "diagnosis.analysis",
     "AutoForestClassifier": "models.auto.forest",

@@ -60,6 +60,10 @@ METHODS = {
         "boosted-forest with random thresholds and oblique directions: for smooth effects.",
         _EXTRA,
     ),
+    "additive": Method(
+        "models.additive.model:AdditiveClassifier",
+        "A shape for each column, and a few pairs, added up: a model that people can read.",
+    ),
     "auto": Method(
         "models.auto.forest:AutoForestClassifier",
         "Boosters, forests and a linear model, mixed by how each does on held-out rows.",
@@ -168,6 +172,7 @@ REGRESSORS = {
     "extra-boosted-forest": Method(
         f"{_BOOSTED}Regressor", METHODS["extra-boosted-forest"].summary, _EXTRA
     ),
+    "additive": Method("models.additive.model:AdditiveRegressor", METHODS["additive"].summary),
     "auto": Method("models.auto.forest:AutoForestRegressor", METHODS["auto"].summary),
     "cart": Method("classic.cart:CartRegressor", METHODS["cart"].summary),
     "linear": Method(

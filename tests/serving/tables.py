@@ -10,6 +10,7 @@ import woodgrain as wg
 SMALL = {
     "oblique-forest": {"n_estimators": 8},
     "boosted-forest": {"max_iter": 15, "n_folds": 2, "directions": True},
+    "additive": {},
     "auto": {"n_estimators": 8},
 }
 
@@ -59,7 +60,7 @@ def fitted(method, kind, **params):
     return make(method, random_state=0, **SMALL.get(method, {}) | params).fit(X, target(y, kind))
 
 
-FEW = ("oblique-forest", "boosted-forest")
+FEW = ("oblique-forest", "boosted-forest", "additive")
 MODELS = [
     *((method, kind, {}) for method in FEW for kind in ("two", "three", "number")),
     ("boosted-forest", "skewed", {"loss": "tweedie"}),

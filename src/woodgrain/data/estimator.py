@@ -24,6 +24,7 @@ from woodgrain.data.graph import Node, NoGraph
 from woodgrain.data.many_levels import encode_training, level_statistics, with_statistics
 from woodgrain.data.matching import Matcher
 from woodgrain.data.missing import with_indicators
+from woodgrain.data.monotonic import Constraints, constrained, constraints_of
 from woodgrain.data.problem import check_no_exposure, class_order
 from woodgrain.data.rounding import without_noise
 from woodgrain.data.row_arguments import RowArguments, normalised
@@ -174,6 +175,15 @@ class TableEstimator(BaseEstimator):
     def _learn_encoder(self, columns: Columns, weights: Floats | None) -> Encoder:
         return Encoder.learn(columns, self.scale, weights)
 
+    @property
+    def _constraints(self) -> Constraints:
+        """A model that honours them has a `monotonic_cst`."""
+        return self._constraints_on(self._encoder, getattr(self, "classes_", None))
+
+    def _constraints_on(self, encoder: Encoder, classes: Array | None) -> Constraints:
+        count = 0 if classes is None else len(classes)
+        return constraints_of(getattr(self, "monotonic_cst", None), encoder.schema, count)
+
     def _input_encoder(self) -> Encoder:
         """The encoder of the rows that the subclass gets."""
         return self._encoder
@@ -208,6 +218,7 @@ class TableEstimator(BaseEstimator):
         columns = with_text_scores(columns, fitted, target.classes, own * factors, structure, kept)
         encoder = self._learn_encoder(columns, structure.weights) if relearn else self._encoder
         if relearn:
+            encoder = constrained(encoder, self._constraints_on(encoder, target.classes))
             encoder = with_indicators(encoder, columns, fitted, target.classes is not None)
         statistics = level_statistics(encoder, columns, fitted, target.classes, own, structure)
         if relearn:

@@ -13,7 +13,9 @@ from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.errors import InputError
 from woodgrain.data.encoder import Encoder
 
-Node: TypeAlias = "TreeSum | Linear | Softmax | Exp | Log | Clip | Exposed | Weighted | Gated"
+Node: TypeAlias = (
+    "TreeSum | TableSum | Linear | Softmax | Exp | Log | Clip | Exposed | Weighted | Gated"
+)
 
 NEVER = -1e4  # the score of a class that had no rows: finite, and its exponential is 0
 LARGEST_LOG = 700.0  # of a prediction, which therefore stays finite
@@ -27,6 +29,14 @@ class TreeSum:
     trees: Any  # `Trees`
     spread: Floats  # each column's mean absolute deviation in training
     augmented: Ints = field(default_factory=lambda: np.zeros((0, 3), np.int64))  # Ho's features
+
+
+@dataclass(frozen=True, eq=False)
+class TableSum:
+    """`Tables.scores` of the encoded columns."""
+
+    encoder: Encoder
+    tables: Any  # `Tables`
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +113,8 @@ def graph_of(model: Any, purpose: str) -> Node:
         return model._whole_graph()
     except NoGraph as error:
         raise InputError(
-            f"{error} cannot be {purpose}. Trees, forests, boosted forests, linear and logistic "
-            "regression, and auto's mixtures of them can."
+            f"{error} cannot be {purpose}. Trees, forests, boosted forests, additive, linear and "
+            "logistic models, and auto's mixtures of them can."
         ) from None
 
 

@@ -11,7 +11,8 @@ class Finding:
     """A fault in the data, with the evidence for it and what to do.
 
     Attributes:
-        kind: "leak", "duplicates", "group", "time", "outlier", "segment" or "labels".
+        kind: "leak", "duplicates", "group", "time", "outlier", "segment" or "labels", and from
+            `fit` also "constraint".
         severity: "warning" if the score cannot be trusted until you act, and otherwise "note".
         columns: the columns concerned, if any.
         message: what was found, with its numbers.

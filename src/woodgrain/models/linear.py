@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Floats
@@ -10,6 +11,7 @@ from woodgrain._base.errors import check_limit, check_number
 from woodgrain._base.stored import Fields, form, require
 from woodgrain.data.estimator import Training
 from woodgrain.data.graph import LARGEST_LOG, Exp, Linear, Node
+from woodgrain.data.monotonic import MonotonicCst, bounds, signs
 from woodgrain.evaluation.objectives import Objective
 from woodgrain.models.parameters import parameters
 from woodgrain.models.regressor import Regressor
@@ -28,6 +30,8 @@ class LinearRegressor(Regressor):
     ----------
     alpha : float or "auto", default="auto"
         The penalty on the squared weights. "auto" takes that with the least leave-one-out error.
+    monotonic_cst : dict or None, default=None
+        {column: 1 or -1}: the sign that each such column's weight must have.
     scoring : str or None, default=None
         The score to aim at. A deviance makes it a generalised linear model with a log link, and
         "mae" or "pinball:Q" a quantile regression.
@@ -42,6 +46,7 @@ class LinearRegressor(Regressor):
     """
 
     alpha: float | str = "auto"
+    monotonic_cst: MonotonicCst = None
     scoring: str | None = None
     scale: str = "standard"
 
@@ -68,7 +73,11 @@ class LinearRegressor(Regressor):
             fit = _ridge(data.X, *_working(objective, y, data.weights, start), alpha)
         else:
             fit = _ridge(data.X, y, data.weights, alpha)
-        coef, intercept = fit[:2] if plain else _reweighted(objective, data.X, y, data.weights, fit)
+        own = signs(self._encoder, self._constraints)
+        plain &= bool((fit.coef * own >= 0).all())
+        coef, intercept = (
+            fit[:2] if plain else _reweighted(objective, data.X, y, data.weights, fit, own)
+        )
         self.alpha_ = fit.alpha
         self.coef_ = coef if logged else unit * coef
         self.intercept_ = float(intercept + np.log(unit) if logged else unit * intercept)
@@ -126,7 +135,7 @@ def _working(
 
 
 def _reweighted(
-    objective: Objective, X: Floats, y: Floats, weights: Floats, start: _Ridge
+    objective: Objective, X: Floats, y: Floats, weights: Floats, start: _Ridge, signs: Floats
 ) -> tuple[Floats, float]:
     """Iteratively reweighted least squares. A step that raises the loss is halved."""
     centre = np.average(X, axis=0, weights=weights)
@@ -138,11 +147,13 @@ def _reweighted(
         predicted = np.exp(predicted.clip(-30, 10)) if objective.link == "log" else predicted
         return float(weights @ objective.losses(y, predicted)), point, predicted
 
-    loss, point, predicted = tried(np.append(start.coef, start.intercept + centre @ start.coef))
+    limits = bounds(np.append(signs, 0))
+    first = np.append(start.coef, start.intercept + centre @ start.coef).clip(*limits)
+    loss, point, predicted = tried(first)
     for _ in range(_MOST_STEPS):
         z, own = _working(objective, y, weights, predicted)
         rooted = X * np.sqrt(own)[:, None]
-        step = np.linalg.lstsq(rooted.T @ rooted + penalties, (own * z) @ X)[0] - point
+        step = _solved(rooted.T @ rooted + penalties, (own * z) @ X, limits) - point
         halves = (tried(point + step / 2**k) for k in range(8))
         last, (loss, point, predicted) = (
             loss,
@@ -150,4 +161,15 @@ def _reweighted(
         )
         if loss >= last * (1 - _LEAST_FALL):
             break
+    point = point.clip(*limits)
     return point[:-1], point[-1] - centre @ point[:-1]
+
+
+def _solved(gram: Floats, sums: Floats, limits: tuple[Floats, Floats]) -> Floats:
+    """The normal equations, within bounds."""
+    free = np.linalg.lstsq(gram, sums)[0]
+    if np.array_equal(free, free.clip(*limits)):
+        return free
+    sizes, axes = np.linalg.eigh(gram)
+    root = np.sqrt(sizes.clip(0))[:, None] * axes.T
+    return scipy.optimize.lsq_linear(root, root @ free, limits, method="bvls").x

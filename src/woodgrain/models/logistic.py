@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import scipy
 from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted
@@ -15,6 +16,7 @@ from woodgrain._base.stored import (
 )
 from woodgrain.data.estimator import Training
 from woodgrain.data.graph import NEVER, Linear, Node, Softmax
+from woodgrain.data.monotonic import MonotonicCst, bounds, signs
 from woodgrain.models.parameters import parameters
 from woodgrain.models.wrapped import Wrapped, n_scores, wrapped_form
 from woodgrain.tree.wording import Wording
@@ -29,16 +31,46 @@ class LogisticClassifier(Wrapped):
     C : float, default=1.0
         The inverse of the penalty on the weights, for columns whose mean variance is 1.
     max_iter : int, default=1000
+    monotonic_cst : dict or None, default=None
+        {column: 1 or -1}: the probability of ``classes_[1]``, or the prediction, may only rise or
+        only fall as that column grows. That fixes the sign of its weight.
     class_weight : "balanced", dict or None, default=None
     scale : {"range", "standard", "none"}, default="range"
     """
 
     C: float = 1.0
     max_iter: int = 1000
+    monotonic_cst: MonotonicCst = None
     class_weight: Any = None
 
     def _estimator(self, data: Training) -> Any:
         return LogisticRegression(C=self.C, max_iter=self.max_iter)
+
+    def _fit(self, data: Training) -> None:
+        super()._fit(data)
+        inner, own = self.estimator_, signs(self._encoder, self._constraints)
+        if (getattr(inner, "coef_", 0) * own >= 0).all():
+            return
+        X = np.column_stack([self._centring.apply(data.X), np.ones(len(data.y))])
+        penalties, total = np.append(np.full(len(own), 1 / self.C), 0), data.weights.sum()
+
+        def objective(point: Floats) -> tuple[float, Floats]:
+            """scikit-learn's own, which it cannot minimise within bounds."""
+            scores = X @ point
+            loss = data.weights @ (np.logaddexp(0, scores) - data.y * scores)
+            slopes = (data.weights * (expit(scores) - data.y)) @ X + penalties * point
+            return (loss + penalties @ point**2 / 2) / total, slopes / total
+
+        limits = bounds(np.append(own, 0))
+        start = np.append(inner.coef_, inner.intercept_).clip(*limits)
+        best = scipy.optimize.minimize(
+            objective,
+            start,
+            jac=True,
+            bounds=scipy.optimize.Bounds(*limits),
+            options={"maxiter": self.max_iter},
+        ).x
+        inner.coef_, inner.intercept_ = best[None, :-1], best[-1:]
 
     def _shares(self, X: Floats) -> Floats:
         """As scikit-learn's own, whose checks of one row take many times as long as this."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from woodgrain._base import progress
 from woodgrain._base.errors import InputError, check_number
 from woodgrain._base.seeds import Seed, one_seed
 from woodgrain._base.words import counted, percent
@@ -23,6 +24,7 @@ from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.scores import Score, choose_positive, score_for, task_of
 from woodgrain.evaluation.testing import answered, fit_and_test
 from woodgrain.registry import described
+from woodgrain.serving.constraints import constrain, contradictions, cost_note
 
 
 def fit(
@@ -36,6 +38,7 @@ def fit(
     time: Any = None,
     sample_weight: Any = None,
     exposure: Any = None,
+    monotonic_cst: Any = None,
     threshold: float | None = None,
     cost_ratio: float | None = None,
     random_state: Seed = 0,
@@ -61,6 +64,9 @@ def fit(
         sample_weight: how much each row counts. A row of weight 0 is absent.
         exposure: what each row's number is a rate times, such as years at risk. If it is a
             column's name, `predict` reads that column. Otherwise it gives the rate.
+        monotonic_cst: {column: 1 or -1}. The prediction, or the probability of ``classes_[1]``, may
+            only rise (1) or only fall (-1) as that column grows. The notes of `evaluation_` say
+            what that costs, which takes a second fit.
         threshold: answer the positive class from this probability on.
         cost_ratio: a miss costs this many false alarms. The threshold is then the cheapest.
         random_state: the same seed gives the same model.
@@ -80,6 +86,7 @@ def fit(
         model = clone(method)
         if getattr(model, "random_state", 0) is None:
             model.random_state = settings.seed
+    constrain(model, monotonic_cst, method)
     notes = fit_problem(model, problem, settings)
     model._target_name = None if (name := getattr(y, "name", None)) is None else str(name)
     model._row_columns = arguments.column_names
@@ -139,6 +146,12 @@ def fit_problem(model: Any, table: Problem, settings: Settings) -> list[str]:
 
     held = _fit(model, problem, score, positive, settings)
     notes = [*problem.notes, *model._notes(problem.structure.as_read(problem.columns))]
+    if held is not None and model._constraints:
+        free = clone(model).set_params(monotonic_cst=None)
+        with progress.task("Fitting without the constraints"):
+            unconstrained = _fit(free, problem, score, positive, settings, final=False)
+        notes += [cost_note(score, held, unconstrained)] if unconstrained else []
+        findings = [*findings, *contradictions(model, problem, held, settings.balance)]
     if problem.classes.size:
         model._positive = positive if len(problem.classes) == 2 else None
         model._decision = _decision(score, held, positive, settings)
@@ -165,7 +178,12 @@ def fit_problem(model: Any, table: Problem, settings: Settings) -> list[str]:
 
 
 def _fit(
-    model: Any, problem: Problem, score: Score, positive: int, settings: Settings
+    model: Any,
+    problem: Problem,
+    score: Score,
+    positive: int,
+    settings: Settings,
+    final: bool = True,
 ) -> HeldOut | None:
     structure, aims = problem.weighted, "scoring" in model.get_params()
     if settings.balance:
@@ -176,7 +194,7 @@ def _fit(
     if aims:  # a classifier's rule is chosen later, for the positive class and the classes' order
         model.scoring = None if problem.classes.size else settings.scoring
     output = fit_and_test(
-        model, problem.columns, problem.target, structure, settings.seed, final=True
+        model, problem.columns, problem.target, structure, settings.seed, final=final
     )
     if aims:
         model.scoring = settings.scoring

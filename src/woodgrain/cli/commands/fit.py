@@ -58,6 +58,23 @@ def fit(
     time: Time = None,
     weight: Weight = None,
     exposure: Exposure = None,
+    increasing: Annotated[
+        list[str] | None,
+        Option(
+            "--increasing",
+            metavar="COL",
+            help="The prediction, or the positive class's probability, may only rise with it. "
+            "Repeatable.",
+        ),
+    ] = None,
+    decreasing: Annotated[
+        list[str] | None,
+        Option("--decreasing", metavar="COL", help="It may only fall with it. Repeatable."),
+    ] = None,
+    scorecard: Annotated[
+        bool,
+        Option("--scorecard", help="Make the model a points table, to add up by hand."),
+    ] = False,
     trees: Annotated[
         int | None, Option("--trees", metavar="N", help="Trees in a forest; 100 unless given.")
     ] = None,
@@ -80,6 +97,7 @@ def fit(
     from woodgrain.data.row_arguments import RowArguments
     from woodgrain.registry import METHODS, REGRESSORS, described
     from woodgrain.report.model.summary import model_summary
+    from woodgrain.serving.constraints import constrain, of_flags
     from woodgrain.serving.fitting import Settings, fit_problem
     from woodgrain.store.model_file import save
 
@@ -90,7 +108,7 @@ def fit(
     }
     if method is None:
         asked = any(value is not None for _, value in of_one_forest.values())
-        method = "oblique-forest" if asked else "auto"
+        method = "oblique-forest" if asked else "additive" if scorecard else "auto"
     check_choice("method", method.partition(":")[0], METHODS | REGRESSORS)
     settings = Settings(scoring, positive, threshold, cost_ratio, seed, jobs, max_rows, balance)
     check_output(model, table.path, kind="model")
@@ -99,7 +117,9 @@ def fit(
     arguments = RowArguments(data.groups, data.time, data.weights, data.exposure, name)
     problem = as_problem(data.X, data.y, task=data.task, arguments=arguments)
     made = described(method, problem.task, scale=scale, random_state=seed, n_jobs=jobs)
-    for flag, (parameter, value) in ({"--trees": ("n_estimators", trees)} | of_one_forest).items():
+    constrain(made, of_flags(increasing or [], decreasing or [], problem, positive), method)
+    others = {"--trees": ("n_estimators", trees), "--scorecard": ("points", scorecard or None)}
+    for flag, (parameter, value) in (others | of_one_forest).items():
         if value is not None:
             if parameter not in made.get_params():
                 raise InputError(f"{flag} does not apply to the method {method!r}.")

@@ -16,10 +16,11 @@ from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, TableEstimator, Training
 from woodgrain.data.graph import NEVER, Gated, Log, Node, Softmax, Weighted
+from woodgrain.data.monotonic import MonotonicCst
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.scores import SCORES, Score
 from woodgrain.evaluation.testing import answered
-from woodgrain.models.auto.members import Plan, fit_candidate, plan
+from woodgrain.models.auto.members import Plan, fit_candidate, monotone_plan, plan
 from woodgrain.models.auto.regions import Regions, blend_weights
 from woodgrain.models.classifier import Classifier
 from woodgrain.models.mixture import Mixture
@@ -53,6 +54,10 @@ class AutoForest(TableEstimator):
             one_seed(self.random_state) if data.seed is None else data.seed,
             self._plan(data),
         )
+        if self._constraints:
+            if self.combine == "local":
+                raise InputError('combine="local" would break monotone constraints. Use "blend".')
+            chosen = monotone_plan(chosen, data, self.candidates is not None)
         models = {n: self._candidate(n, data, seed, own) for n, own in chosen.candidates.items()}
         with one_blas_thread:
             names = tracked("Fitting candidates", models, len(models))
@@ -114,6 +119,8 @@ class AutoForest(TableEstimator):
         model = described(
             str(name), task, scale=self.scale, random_state=own, n_jobs=self.n_jobs, **aims
         )
+        if constraints := self._constraints:
+            model.monotonic_cst = {self._encoder.names[j]: s for j, s in constraints.items()}
         shared = [n for n in ("n_estimators", "min_weight_fraction_leaf") if hasattr(model, n)]
         return model.set_params(
             **{n: getattr(self, n) for n in shared if hasattr(self, n)} | params
@@ -230,6 +237,9 @@ class AutoForestClassifier(AutoForest, Classifier):
         "blend" mixes the log-odds, and calibrates them, for the least log loss. "best" keeps the
         candidate with the least Brier score. "local" averages the probabilities, and lets each
         region of the space shift the shares towards the members that do best there.
+    monotonic_cst : dict or None, default=None
+        {column: 1 or -1}: the probability of ``classes_[1]``, or the prediction, may only rise or
+        only fall as that column grows. Candidates that cannot promise that stay out.
     scoring : str or None, default=None
         For "balanced_error", "f1" and "kappa", `predict` follows a rule learnt on held-out rows.
     min_weight_fraction_leaf : float, default=0.0
@@ -266,6 +276,7 @@ class AutoForestClassifier(AutoForest, Classifier):
         *,
         candidates: Sequence[str] | None = None,
         combine: str = "blend",
+        monotonic_cst: MonotonicCst = None,
         scoring: str | None = None,
         min_weight_fraction_leaf: float = 0.0,
         class_weight: dict[Any, float] | str | None = None,
@@ -276,6 +287,7 @@ class AutoForestClassifier(AutoForest, Classifier):
         self.n_estimators = n_estimators
         self.candidates = candidates
         self.combine = combine
+        self.monotonic_cst = monotonic_cst
         self.scoring = scoring
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.class_weight = class_weight
@@ -331,6 +343,7 @@ class AutoForestRegressor(AutoForest, Regressor):
         *,
         candidates: Sequence[str] | None = None,
         combine: str = "blend",
+        monotonic_cst: MonotonicCst = None,
         scoring: str | None = None,
         scale: str = "range",
         n_jobs: int | None = None,
@@ -339,6 +352,7 @@ class AutoForestRegressor(AutoForest, Regressor):
         self.n_estimators = n_estimators
         self.candidates = candidates
         self.combine = combine
+        self.monotonic_cst = monotonic_cst
         self.scoring = scoring
         self.scale = scale
         self.n_jobs = n_jobs

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from woodgrain._base.arrays import Floats
-from woodgrain._base.words import counted
+from woodgrain._base.errors import InputError
+from woodgrain._base.words import counted, listed
 from woodgrain.data.columns import Columns
 from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, Training
 from woodgrain.data.kinds.category import FEW_VALUES, MOST_VALUES
 from woodgrain.evaluation.objectives import Objective
 from woodgrain.evaluation.testing import fit_and_test
+from woodgrain.registry import described
 from woodgrain.tree.trees import MOST_DENSE_CLASSES
 
 FOREST, BOOSTER, EXTRA_BOOSTER = "oblique-forest", "boosted-forest", "extra-boosted-forest"
@@ -75,6 +77,24 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
     if rows <= _SMALL or narrow:
         candidates["logistic" if classes else "linear"] = {}
     return Plan(candidates, reason)
+
+
+def monotone_plan(whole: Plan, data: Training, given: bool) -> Plan:
+    """Only the candidates that honour monotone constraints. `additive` stands in for the rest."""
+    task = "classification" if data.classes else "regression"
+    kept = {
+        name: params
+        for name, params in whole.candidates.items()
+        if hasattr(described(str(name), task), "monotonic_cst")
+    }
+    if not given:
+        reason = "Forests cannot honour monotone constraints, so they stay out."
+        return Plan({BOOSTER: {}, "additive": {}} | kept, reason)
+    if not kept:
+        raise InputError(f"None of {listed(whole.candidates)} can honour monotone constraints.")
+    others = [name for name in whole.candidates if name not in kept]
+    left_out = f" It leaves out {listed(others)}, which cannot honour monotone constraints."
+    return Plan(kept, whole.reason + left_out * bool(others))
 
 
 def linear_terms(columns: Columns, classes: int) -> int:

@@ -11,6 +11,7 @@ from woodgrain._base.progress import listening
 from woodgrain.data.columns import as_columns
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import Training
+from woodgrain.data.monotonic import Constraints, keeps_order, sign_of
 from woodgrain.data.steps import Ordinal, Pair, Step, Sum
 from woodgrain.data.target_encoding import LevelStatistics, Targets
 from woodgrain.registry import make_classifier, make_regressor
@@ -31,7 +32,15 @@ _TAIL = 0.005  # directions are fitted with this share of each end of a column p
 class Features:
     """Makes steps, each with its column for all the rows. A step is shared by all the folds."""
 
-    def __init__(self, data: Training, encoder: Encoder, targets: Targets, random_cuts: bool):
+    def __init__(
+        self,
+        data: Training,
+        encoder: Encoder,
+        targets: Targets,
+        random_cuts: bool,
+        constraints: Constraints | None = None,
+    ):
+        self.constraints = constraints or {}
         self.data, self.encoder, self._targets = data, encoder, targets
         self.inputs = encoder.inputs(data.columns)
         self._statistics: dict[tuple[int, ...], LevelStatistics] = {}
@@ -80,6 +89,13 @@ class Features:
                 self._statistics[candidate] = LevelStatistics(self.inputs, candidate, self._targets)
             columns.update(self._statistics[candidate].cross_fitted(train).items())
         return columns
+
+    def params(self, steps: Iterable[Step]) -> dict[str, Any]:
+        """LightGBM's monotone constraints, for these columns."""
+        if not self.constraints:
+            return {}
+        assert all(keeps_order(step, self.constraints) for step in steps)
+        return {"monotone_constraints": [sign_of(step, self.constraints) for step in steps]}
 
     def directions(
         self,

@@ -18,6 +18,7 @@ from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import Training
 from woodgrain.data.graph import LARGEST_LOG, NEVER, Exp, Node, Softmax, TreeSum, Weighted
+from woodgrain.data.monotonic import MonotonicCst
 from woodgrain.data.steps import Lookup
 from woodgrain.data.target_encoding import Targets
 from woodgrain.evaluation.objectives import Objective
@@ -82,7 +83,9 @@ class BoostedForest(TreeModel):
         held_out = data.folds(seed, self.n_folds)
         splits = held_out or [(every, every)]
         targets = Targets.of(data.y, data.target.classes, data.weights, data.structure, random)
-        features = Features(data, self._encoder, targets, self.splitter == "random")
+        features = Features(
+            data, self._encoder, targets, self.splitter == "random", self._constraints
+        )
         pilot, loss = self._pilot(features, splits[-1], seed)
         rows, width = len(splits[-1][0]), len(pilot.booster.steps)
         recipe = boosting_recipe(self, rows, data.classes, len(loss.outputs), pilot.rounds, width)
@@ -100,7 +103,12 @@ class BoostedForest(TreeModel):
                 columns |= features.directions(
                     train, pilot.numbers, own, depth=recipe.direction_depth
                 )
-            params = {**recipe.params, "seed": own, "num_threads": threads}
+            params = {
+                **recipe.params,
+                **features.params(columns),
+                "seed": own,
+                "num_threads": threads,
+            }
             return Booster(columns, loss, train, test, params)
 
         threads = thread_count(self.n_jobs)
@@ -168,6 +176,9 @@ class BoostedForestClassifier(BoostedForest, Classifier):
         statistics of two categories or of a number's exact values.
     directions : bool or "auto", default="auto"
         Add the weighted sums on which an oblique tree cuts. "auto" does so if they clearly help.
+    monotonic_cst : dict or None, default=None
+        {column: 1 or -1}: the probability of ``classes_[1]``, or the prediction, may only rise or
+        only fall as that column grows. No column is derived from such a column.
     scoring : str or None, default=None
         For "balanced_error", "f1" and "kappa", `predict` follows a rule learnt on held-out rows.
     class_weight : dict, "balanced" or None, default=None
@@ -197,6 +208,7 @@ class BoostedForestClassifier(BoostedForest, Classifier):
         splitter: str = "best",
         pairs: bool = True,
         directions: bool | str = "auto",
+        monotonic_cst: MonotonicCst = None,
         scoring: str | None = None,
         class_weight: dict[Any, float] | str | None = None,
         scale: str = "range",
@@ -211,6 +223,7 @@ class BoostedForestClassifier(BoostedForest, Classifier):
         self.splitter = splitter
         self.pairs = pairs
         self.directions = directions
+        self.monotonic_cst = monotonic_cst
         self.scoring = scoring
         self.class_weight = class_weight
         self.scale = scale
@@ -274,6 +287,7 @@ class BoostedForestRegressor(BoostedForest, Regressor):
         splitter: str = "best",
         pairs: bool = True,
         directions: bool | str = "auto",
+        monotonic_cst: MonotonicCst = None,
         scoring: str | None = None,
         scale: str = "range",
         n_jobs: int | None = None,
@@ -288,6 +302,7 @@ class BoostedForestRegressor(BoostedForest, Regressor):
         self.splitter = splitter
         self.pairs = pairs
         self.directions = directions
+        self.monotonic_cst = monotonic_cst
         self.scoring = scoring
         self.scale = scale
         self.n_jobs = n_jobs

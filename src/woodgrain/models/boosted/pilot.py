@@ -56,7 +56,8 @@ class Pilot:
     @classmethod
     def _on(cls, features: Features, loss: Loss, train: Ints, test: Ints) -> "Pilot":
         params = {**_PARAMS, "min_data_in_leaf": int(np.clip(len(train) // 50, 1, 20))}
-        booster = Booster(features.columns(train), loss, train, test, params)
+        columns = features.columns(train)
+        booster = Booster(columns, loss, train, test, params | features.params(columns))
         with listening():
             stop = boost([booster], MOST_ROUNDS, 4)
         return cls(features, booster, train, stop.best, stop.predicted[0])
@@ -89,11 +90,12 @@ class Pilot:
 
     @cached_property
     def ranked(self) -> list[int]:
-        """The table's columns, from the one whose cuts gained most."""
+        """The columns from which others may be derived, from the one whose cuts gained most."""
         gains: dict[int, float] = {}
         for step, gain in self.booster.gains().items():
             gains[step.sources[0]] = gains.get(step.sources[0], 0) + gain
-        return sorted(gains, key=lambda source: -gains[source])
+        free = (source for source in gains if source not in self.features.constraints)
+        return sorted(free, key=lambda source: -gains[source])
 
     @property
     def numbers(self) -> list[int]:

@@ -22,6 +22,7 @@ from woodgrain.data.graph import (
     Linear,
     Log,
     Softmax,
+    TableSum,
     TreeSum,
     Weighted,
 )
@@ -67,6 +68,26 @@ def _trees(node: TreeSum, reference: Reference) -> Tracer:
             trees.base,
             lambda slopes: by_column.credit(trees.credit(X, slopes), columns),
         )
+
+    return trace
+
+
+@tracer.register
+def _tables(node: TableSum, reference: Reference) -> Tracer:
+    """A pair holds no main effect, so its two columns share it equally."""
+    tables, by_column = node.tables, ColumnCredit(node.encoder, reference)
+
+    def trace(columns: Columns) -> Traced:
+        X = node.encoder.apply(columns)
+
+        def credit(slopes: Floats) -> Floats:
+            amounts, own = np.zeros(X.shape), slopes[:, tables.outputs]
+            for term, cells in zip(tables.terms, tables.cells(X), strict=True):
+                share = (term.values[cells] * own).sum(axis=1, keepdims=True) / len(term.axes)
+                amounts[:, [axis.column for axis in term.axes]] += share
+            return by_column.credit(amounts, columns)
+
+        return Traced(tables.scores(X), tables.intercept, credit)
 
     return trace
 

@@ -20,6 +20,7 @@ from woodgrain.data.graph import (
     Log,
     Node,
     Softmax,
+    TableSum,
     TreeSum,
     Weighted,
 )
@@ -27,6 +28,7 @@ from woodgrain.models.linear import FAR
 from woodgrain.serving.export.builder import DOUBLE, STRING, Graph, Value
 from woodgrain.serving.export.columns import RawColumns, scaled
 from woodgrain.serving.export.packing import packed
+from woodgrain.serving.export.tables import looked_up
 from woodgrain.serving.export.trees import predicted
 
 _UNFIT = re.compile("[\0\ud800-\udfff]")  # a name is a C string, in UTF-8
@@ -91,6 +93,11 @@ def _trees(node: TreeSum, raw: RawColumns) -> Value:
         )
         X = graph.concat([X, chosen.filled(0.0).clip(float(np.finfo(float).max))])
     return predicted(graph, node.trees, X, encoder.width + len(features))
+
+
+@_value.register
+def _tables(node: TableSum, raw: RawColumns) -> Value:
+    return looked_up(node.tables, raw.encoded(node.encoder))
 
 
 @_value.register

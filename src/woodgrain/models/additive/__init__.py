@@ -1,0 +1,1 @@
+"""`additive`: a table for each column, and for a few pairs."""
