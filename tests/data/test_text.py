@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
@@ -58,6 +59,19 @@ def test_the_user_can_insist(tmp_path):
     assert as_columns(wg.read_table(path, text=["a", "n"]).X).types == ("text", "text")
     with pytest.raises(wg.InputError, match="either --text or --categorical"):
         wg.read_table(path, text="a", categorical="a")
+
+
+def test_lists_of_tags_are_text_in_every_container(tmp_path):
+    X, y = comments(200)
+    tags = X.assign(comment=X["comment"].str.split().astype(object))
+    model = wg.make_classifier("logistic").fit(tags, y)
+    expected = model.predict_proba(X)
+    assert roc_auc_score(y, expected[:, 1]) > 0.9
+    tags.assign(y=y).to_parquet(tmp_path / "t.parquet")
+    tags.assign(y=y).to_json(tmp_path / "t.jsonl", orient="records", lines=True)
+    files = [wg.read_table(tmp_path / name).X for name in ("t.parquet", "t.jsonl")]
+    for rows in (tags, pa.table(tags), pd.read_parquet(tmp_path / "t.parquet"), *files):
+        assert np.allclose(model.predict_proba(rows), expected)
 
 
 def test_words_are_split_and_folded():

@@ -13,7 +13,7 @@ from pandas.api.types import infer_dtype
 from woodgrain._base.arrays import Array, Floats
 from woodgrain._base.errors import InputError
 from woodgrain.data.dates import as_seconds
-from woodgrain.reading.arrays import Cells, as_cells, is_text, plain
+from woodgrain.reading.arrays import Cells, as_cells, is_tag_list, is_text, plain, tags_text
 from woodgrain.reading.numerals import blank_missing
 
 Levels = tuple[str, ...]
@@ -84,6 +84,24 @@ def as_category(column: pd.Series, spell: Callable[[Any], str] = spelling) -> tu
     levels = tuple(sorted({text for text in texts if text.strip()}))
     position = {level: float(i) for i, level in enumerate(levels)}
     return np.array([*(position.get(text, np.nan) for text in texts), np.nan])[codes], levels
+
+
+def with_joined_tags(column: pd.Series) -> pd.Series:
+    """Lists of texts as one text each, as a file's are read. Any other column stays as it is."""
+    if isinstance(column.dtype, pd.ArrowDtype):
+        if not is_tag_list(column.dtype.pyarrow_dtype):
+            return column
+        return pd.Series([*map(tags_text, pa.array(column).to_pylist())], dtype=object)
+    if column.dtype != object or infer_dtype(column) != "mixed":
+        return column
+    lists = [None if absent else cell for cell, absent in zip(column, column.isna(), strict=True)]
+    if all(cell is None or _are_tags(cell) for cell in lists):
+        return pd.Series([*map(tags_text, lists)], dtype=object)
+    return column
+
+
+def _are_tags(cell: Any) -> bool:
+    return isinstance(cell, list | np.ndarray) and all(isinstance(t, str | None) for t in cell)
 
 
 def decoded(column: pd.Series) -> pd.Series:

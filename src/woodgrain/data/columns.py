@@ -114,7 +114,7 @@ def as_columns(X: Any) -> Columns:
     else:
         values = np.empty(block.shape)
         for j, (_, column) in enumerate(as_frame(block).items()):
-            held = cells.holding(column, names[j])
+            held = cells.holding(column := cells.with_joined_tags(column), names[j])
             for kind in [TEXT] * reader.format(names[j]).text + [*KINDS.values()]:
                 if (read := kind.read(names[j], column, held, declared, reader)) is not None:
                     types[j], values[:, j], levels[j] = kind.name, read.values, read.levels

@@ -89,7 +89,7 @@ class Matcher:
         values, levels = np.full((len(rows), len(schema.names)), np.nan), list(schema.levels)
         for j, column in given:
             name, kind = schema.names[j], schema.kinds[j]
-            column = cells.decoded(column)
+            column = cells.decoded(cells.with_joined_tags(column))
             try:
                 read = kind.match(self._knowledge(j), column, cells.holding(column, name), reader)
             except AmbiguousDatesError as doubt:

@@ -54,6 +54,16 @@ def is_opaque(kind: Any) -> bool:
     )
 
 
+def is_tag_list(kind: Any) -> bool:
+    """Whether a type is a list of texts, which is read as one text: see `tags_text`."""
+    listed = pa.types.is_list(kind) or pa.types.is_large_list(kind)
+    return listed and kind.value_type in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def tags_text(tags: Any) -> str | None:
+    return None if tags is None else ", ".join(tag for tag in tags if tag is not None)
+
+
 def to_numpy(cells: Cells) -> Array:
     """An array that may be written to. Among numbers, a null is NaN."""
     values = cells.to_numpy(zero_copy_only=False)

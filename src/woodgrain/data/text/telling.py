@@ -1,6 +1,7 @@
 """The words that move a text's scores most: in one row, and over all the training rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import string
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ def words_behind(
                     name = known.name(right.indices[right.indptr[term]])
                 else:
                     name = _strongest_part(model, words.distinct[term], weights * signs[row])
-                if not any({*name.split()} & {*other.split()} for other in named):
+                if _adds_to(named, name):
                     named.append(name)
             found[row] = ", ".join(named[:_IN_A_ROW]) or texts[row]
     return found
@@ -73,7 +74,7 @@ def _listed(model: TextModel, classes: Sequence[Any]) -> Iterator[tuple[str, str
         named: dict[str, int] = {}
         for k in ranked[: 5 * _IN_A_LIST]:
             name = known.name(places[k])
-            if pushes[k] > 0 and not any(_overlap(name, other) for other in named):
+            if pushes[k] > 0 and _adds_to(named, name):
                 named[name] = int(known.counts[places[k]])
         yield from ((toward, *pair) for pair in [*named.items()][:_IN_A_LIST])
 
@@ -98,7 +99,9 @@ def _is_phrase(gram: str) -> bool:
     return len(gram) > 1 and len(UNSPACED.findall(gram)) == len(gram)
 
 
-def _overlap(first: str, second: str) -> bool:
-    if _is_phrase(first):
-        return any(first[k : k + 2] in second for k in range(len(first) - 1))
-    return bool({*first.split()} & {*second.split()})
+def _adds_to(named: Iterable[str], name: str) -> bool:
+    """Whether it shares no word with those. A lone letter, as "can't" leaves, says little."""
+    if _is_phrase(name):
+        return not any(name[k : k + 2] in other for other in named for k in range(len(name) - 1))
+    lone = len(name) == 1 and name in string.ascii_letters
+    return not (lone or any({*name.split()} & {*other.split()} for other in named))

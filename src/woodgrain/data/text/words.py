@@ -22,7 +22,7 @@ SEPARATORS = (
 LONGEST_WORD = 20  # characters; an exported graph needs a limit
 
 _MARKS = "[" + "".join(f"\\x{{{ord(mark):x}}}" for mark in SEPARATORS[1:]) + "]+"
-_BLOCK = 2**22  # characters
+_BLOCK = 2**24  # characters
 _MOST_CUT_OFF = 0.05  # of the characters
 
 

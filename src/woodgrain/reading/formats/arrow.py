@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from woodgrain._base.errors import InputError
 from woodgrain._base.limits import check_columns, check_memory, check_unpacking
 from woodgrain._base.words import listed
-from woodgrain.reading.arrays import Cells, is_opaque, is_text
+from woodgrain.reading.arrays import Cells, as_cells, is_opaque, is_tag_list, is_text, tags_text
 from woodgrain.reading.formats.base import BATCH_CELLS, Batch, Batches, RawTable, refusing_damage
 from woodgrain.reading.formats.lines import Lines
 
@@ -106,7 +106,7 @@ def described(schema: pa.Schema, batches: Batches, rows: int, keys: Sequence[str
     for place, field in enumerate(schema, len(keys)):
         if field.name in pandas.get("index_columns", ()):
             unused[place] = "the index that pandas stored"
-        elif is_opaque(field.type):
+        elif is_opaque(field.type) and not is_tag_list(field.type):
             unused[place] = "nested or binary data"
         if pa.types.is_dictionary(field.type) or field.name in coded:
             categories.add(place)
@@ -123,12 +123,14 @@ def described(schema: pa.Schema, batches: Batches, rows: int, keys: Sequence[str
 def value_type(kind: Any) -> Any:
     """The type without its dictionary, and one type for every layout of text."""
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
-    return pa.string() if kind in _TEXT else kind
+    return pa.string() if kind in _TEXT or is_tag_list(kind) else kind
 
 
 def conformed(cells: Cells, kind: Any) -> Cells:
     """The cells in one type for every batch of every file. Text may stay a dictionary."""
     kind = value_type(kind)
+    if kind == pa.string() and pa.types.is_nested(cells.type):
+        return as_cells([*map(tags_text, cells.to_pylist())])
     if kind != pa.string() or not pa.types.is_dictionary(cells.type):
         return cells.cast(kind)
     cells = cells.cast(pa.dictionary(pa.int32(), kind))
