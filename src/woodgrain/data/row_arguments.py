@@ -43,14 +43,11 @@ class RowArguments:
         if not named:
             return X, self
         frame = as_block(X)
-        labels = {str(label): label for label in getattr(frame, "columns", ())}
-        for role, name in named.items():
-            if name not in labels:
-                has = f"Its columns are {listed(labels)}" if labels else "It has no column names"
-                raise InputError(f"{role} names the column {name!r}, which X lacks. {has}.")
+        values = {role: named_column(frame, role, name) for role, name in named.items()}
         assert isinstance(frame, pd.DataFrame)
-        values = {role: frame[labels[name]] for role, name in named.items()}
-        unlearnt = [labels[name] for role, name in named.items() if role != "time"]
+        unlearnt = [
+            label for label in frame if str(label) in (named[r] for r in named if r != "time")
+        ]
         found = replace(self, **values, exposure_name=named.get("exposure"))
         return frame.drop(columns=unlearnt), found
 
@@ -76,6 +73,14 @@ class RowArguments:
             None if self.time is None else _time(self.time, given, rows),
             exposure_name=self.exposure_name,
         )
+
+
+def named_column(frame: Any, role: str, name: str) -> pd.Series:
+    labels = {str(label): label for label in getattr(frame, "columns", ())}
+    if name not in labels:
+        has = f"Its columns are {listed(labels)}" if labels else "It has no column names"
+        raise InputError(f"{role} names the column {name!r}, which X lacks. {has}.")
+    return frame[labels[name]]
 
 
 def normalised(weights: Floats) -> Floats | None:

@@ -20,7 +20,12 @@ from woodgrain.data.estimator import TableEstimator
 from woodgrain.data.problem import check_no_exposure, class_order
 from woodgrain.data.row_arguments import RowArguments, checked_exposure
 from woodgrain.data.structure import Structure
-from woodgrain.evaluation.curves import THRESHOLD_COLUMNS, calibration_table, threshold_table
+from woodgrain.evaluation.curves import (
+    THRESHOLD_COLUMNS,
+    calibration_of,
+    calibration_table,
+    threshold_table,
+)
 from woodgrain.evaluation.estimators import is_own
 from woodgrain.evaluation.expected import Expected
 from woodgrain.evaluation.held_out import HeldOut
@@ -36,6 +41,7 @@ from woodgrain.evaluation.scores import (
     standard_scores,
 )
 from woodgrain.evaluation.segments import SEGMENT_COLUMNS, weak_segments
+from woodgrain.evaluation.subgroups import subgroups, values_of
 from woodgrain.reading.labels import as_labels, as_values, unlabelled_note
 
 _PLOTTED = 2000
@@ -58,6 +64,15 @@ class Evaluation(Result, Paged):
             positive class is at least `threshold`: the share `flagged`, and their `precision`,
             `recall` and `lift`.
         calibration: the mean `predicted` and `observed` in bins of `rows` rows.
+        calibration_slope: 1 at best. Below 1 the predictions are too extreme, and above it too
+            timid. It is NaN if they do not vary, or part the classes perfectly.
+        calibration_error: the mean distance between `predicted` and `observed` in those bins.
+        by: the name of the subgroups' column, if it has one.
+        subgroups: None, or with `by` a row for each value: its `group`, `rows`, whether so few are
+            `uncertain`, the headline `score` from `low` to `high`, each score by its name, the mean
+            `predicted` and `observed`, and the calibration's slope and error. Two classes add the
+            share `flagged`, `false_positive_rate` and `false_negative_rate`, by the model's own
+            answers. The ends of an interval follow its name, as in `error_low` and `error_high`.
         segments: rules for where the model does worst: ``rule, rows, loss, loss_elsewhere``.
         segment_loss: the name of the score that the segments' losses are.
         rows: how many rows were scored.
@@ -87,6 +102,10 @@ class Evaluation(Result, Paged):
     _points: pd.DataFrame  # for numbers, some rows to plot: predicted, observed, residual
     expected: Expected | None = None
     change: str | None = None
+    calibration_slope: float = math.nan
+    calibration_error: float = math.nan
+    by: str | None = None
+    subgroups: pd.DataFrame | None = None
 
     _folder = "evaluation"
 
@@ -96,12 +115,19 @@ class Evaluation(Result, Paged):
         rows = [(self.scores[name], *self.intervals[name], self.baselines[name]) for name in names]
         return pd.DataFrame(rows, index=names, columns=["score", "low", "high", "baseline"])
 
+    def _subgroup_lines(self) -> list[str]:
+        if self.subgroups is None:
+            return []
+        shown = self.subgroups[["rows", "score", "low", "high", "uncertain"]]
+        return shown.to_string(float_format=SCORES[self.scoring].text).split("\n")
+
     def __repr__(self) -> str:
         shown = self.to_frame().apply(lambda row: row.map(SCORES[row.name].text), axis=1)
         of = "" if self.positive is None else f", with {str(self.positive)!r} as the positive class"
         lines = [
             printable(f"Evaluation on {counted(self.rows, 'row')}{of}, and 90% intervals"),
             shown.to_string(),
+            *(printable(line) for line in self._subgroup_lines()),
             *(printable(f"Note: {note}") for note in self.notes),
         ]
         return "\n".join(lines)
@@ -118,6 +144,7 @@ def evaluate(
     time: Any = None,
     sample_weight: Any = None,
     exposure: Any = None,
+    by: Any = None,
 ) -> Evaluation:
     """Score a fitted model on labelled rows, which should be rows that it did not learn from.
 
@@ -134,13 +161,19 @@ def evaluate(
         time: rows that are close in time may err together too.
         sample_weight: how much each row counts.
         exposure: multiplies each prediction, unless the model reads an exposure from `X` itself.
+        by: also score the rows of each of its values apart. The model need not use that column.
     """
     if isinstance(model, type) or not hasattr(model, "predict"):
         raise InputError(f"model must be a fitted classifier or regressor, not {model!r}.")
     notes: list[str] = []
     own, given = isinstance(model, TableEstimator), _row_count(X)
     expected: Expected | None = getattr(getattr(model, "evaluation_", None), "expected", None)
+    values, name = (None, None) if by is None else values_of(by, X, given)
     learnt, arguments = RowArguments(groups, time, sample_weight, exposure).from_columns(X)
+    if isinstance(by, str) and by not in getattr(model, "feature_names_in_", [by]):
+        learnt = (
+            learnt.drop(columns=by, errors="ignore") if isinstance(learnt, pd.DataFrame) else learnt
+        )
     try:
         X = model._columns(X) if own else learnt
         if hasattr(model, "classes_"):
@@ -169,8 +202,13 @@ def evaluate(
     except InputError as error:  # other models take input that is no table of ours
         notes.append(f"No weak segments were looked for. {error}")
     score = _headline(scoring or (expected and expected.scoring) or None, model, held, classes, y)
-    held = replace(held, rows=np.arange(len(held)))
+    scored, held, parts = held.rows, replace(held, rows=np.arange(len(held))), None
+    if values is not None:
+        every = {score.name: score} | standard_scores(score.task)
+        clusters = structure.clusters(held.rows)
+        parts = subgroups(held, values.iloc[scored], [*every.values()], clusters, notes)
     found = evaluation_of(held, score, classes, structure, columns, notes)
+    found = replace(found, by=name, subgroups=parts)
     if expected is None:
         return found
     if held.classes == 2 and held.positive != model._positive:
@@ -212,7 +250,7 @@ def evaluation_of(
         structure.clusters(held.rows),
     )
     scores = {name: one(held) for name, one in every.items()}
-    thresholds = threshold_table(held)
+    thresholds, calibrated = threshold_table(held), calibration_of(held)
     segments = pd.DataFrame(columns=SEGMENT_COLUMNS)
     if columns is not None and not math.isnan(scores[score.name]):
         own = None if structure.groups is None else structure.groups[held.rows]
@@ -234,6 +272,8 @@ def evaluation_of(
         recalls={label: recall for label, recall in recalls.items() if not math.isnan(recall)},
         thresholds=thresholds[THRESHOLD_COLUMNS],
         calibration=calibration_table(held),
+        calibration_slope=calibrated["calibration_slope"],
+        calibration_error=calibrated["calibration_error"],
         segments=segments,
         segment_loss=score.row_loss,
         rows=len(held),

@@ -1,10 +1,21 @@
 """How numbers are written, so that one looks the same wherever it appears."""
 
 import math
+from typing import NamedTuple
 
 from woodgrain._base.words import UNDEFINED, minus, percent
 
-__all__ = ["UNDEFINED", "count", "number", "p_value", "percent", "shortened"]
+__all__ = ["UNDEFINED", "Listing", "count", "number", "p_value", "percent", "shortened"]
+
+
+class Listing(NamedTuple):
+    """A table with its sentences."""
+
+    lead: str
+    headings: list[str]
+    rows: list[list[str]]
+    left: int  # so many columns hold text, and the rest numbers
+    notes: tuple[str, ...] = ()
 
 
 def number(value: float | None, digits: int = 3) -> str:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from rich import box
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from woodgrain._base.text import printable
-from woodgrain.report.formats import shortened
+from woodgrain.report.formats import Listing, shortened
 
 
 def words(text: object, style: str = "") -> Text:
@@ -33,3 +34,11 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]], align: str)
     for row in rows:
         result.add_row(*(cell if isinstance(cell, Text) else words(cell) for cell in row))
     return result
+
+
+def listing_summary(listings: list[Listing]) -> RenderableType:
+    lines: list[RenderableType] = []
+    for own in listings:
+        lines += ["", words(own.lead), "", table(own.headings, own.rows, "l" * own.left + "r")]
+        lines += ["", *map(words, own.notes)] if own.notes else []
+    return Group(*lines)

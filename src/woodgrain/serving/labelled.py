@@ -11,7 +11,7 @@ from woodgrain._base import progress
 from woodgrain._base.errors import InputError
 from woodgrain._base.words import counted
 from woodgrain.reading.names import Column, find_column, label_rank, likeness, tidy
-from woodgrain.reading.numerals import parse_numbers
+from woodgrain.reading.numerals import is_code, parse_numbers
 from woodgrain.reading.reader import TableReader
 from woodgrain.serving.chunks import chunks_for
 
@@ -19,7 +19,7 @@ from woodgrain.serving.chunks import chunks_for
 class Labelled(NamedTuple):
     X: pd.DataFrame
     y: pd.Series
-    keywords: dict[str, Any]  # of `evaluate`: groups, sample_weight and exposure
+    keywords: dict[str, Any]  # of `evaluate`: groups, sample_weight, exposure and by
 
 
 def read_for(
@@ -29,11 +29,12 @@ def read_for(
     group: Column | None = None,
     weight: Column | None = None,
     exposure: Column | None = None,
+    by: Column | None = None,
     **reading: Any,
 ) -> Labelled:
     """The rows that have a label. By default that is the one that the model learnt, if known."""
     opened: list[TableReader] = []
-    asked = {"--group": group, "--weight": weight, "--exposure": exposure}
+    asked = {"--group": group, "--weight": weight, "--exposure": exposure, "--by": by}
     names: dict[str, str] = {}
 
     def choose(source: TableReader) -> list[str]:
@@ -86,6 +87,8 @@ def read_for(
                 "or leave it out."
             )
     keywords = {"groups": groups}
+    if by is not None:
+        keywords["by"] = _subgroups(kept[names["--by"]], X, source)[~missing]
     if source.raw.weights:
         keywords["sample_weight"] = pd.Series(source.raw.weights).reindex(
             rows[~missing], fill_value=1
@@ -95,6 +98,18 @@ def read_for(
             cells = pa.chunked_array([pa.array(kept[names[flag]][~missing], pa.string())])
             keywords[keyword] = source.amounts(names[flag], cells, rows[~missing])
     return Labelled(X[~missing], y[~missing].infer_objects(), keywords)
+
+
+def _subgroups(texts: pd.Series, X: pd.DataFrame, source: TableReader) -> pd.Series:
+    """Numbers and dates as such, so that they come in order and can be put in ranges."""
+    if texts.name in X and X[texts.name].dtype.kind in "mM":
+        return X[texts.name]
+    cells = texts.map(tidy)
+    cells = cells.mask(cells.isin({"", "?", *source.missing}))
+    numbers, words = parse_numbers(cells.fillna("").tolist(), source.decimal, source.missing)
+    if words.any() or np.isnan(numbers).all() or any(map(is_code, cells.dropna().unique())):
+        return cells
+    return pd.Series(numbers, name=texts.name).convert_dtypes()
 
 
 def _default_target(source: TableReader, used: set[str], learnt: str | None) -> str:

@@ -44,6 +44,7 @@ class Scorer:
     reasons: int | None = None  # how many of each row's strongest columns to name
     reading: dict[str, Any] = field(default_factory=dict)  # the options of `read_table`
     mark_unreadable: bool = False  # take a cell that cannot be read as missing, and mark its row
+    adverse: bool = False  # give only reasons that raise the positive class, or the prediction
 
     def __post_init__(self) -> None:
         if self.interval is not None and not hasattr(self.model, "predict_interval"):
@@ -51,6 +52,10 @@ class Scorer:
             raise InputError(f"--interval needs a regressor with intervals, and this is {what}.")
         if self.reasons is not None:
             check_count("--reasons", self.reasons)
+        elif self.adverse:
+            raise InputError("--adverse chooses among the reasons, so it needs --reasons N.")
+        if self.adverse and len(getattr(self.model, "classes_", ())) > 2:
+            raise InputError("--adverse needs a positive class, but this model has more than two.")
 
     def frames(self, scheduler: str | None = None) -> Iterator[pd.DataFrame]:
         """Consecutive answers. Each kind of note goes to the progress listener once."""
@@ -100,6 +105,8 @@ class Scorer:
             answers.insert(0, "prediction", model.classes_[model._decide(proba)])
         else:
             answers = pd.DataFrame({"prediction": model.predict(columns)})
+        if getattr(model, "points", False) and model._card is not None:
+            answers["points"] = model._points(columns)
         if self.interval is not None:
             answers[["low", "high"]] = model.predict_interval(columns, self.interval)
         if explain is None:
@@ -121,6 +128,9 @@ class Scorer:
         parts, X = explain(columns), columns.to_frame()
         rows, names, amounts = np.arange(len(X)), X.columns.to_numpy(object), parts.to_numpy()
         found = {}
+        if self.adverse:  # rounding must not make a reason of a column that does nothing
+            least = 1e-9 * np.abs(amounts).max(axis=1, keepdims=True)
+            parts = pd.DataFrame(amounts := np.where(amounts > least, amounts, 0))
         for rank, places in enumerate(strongest(parts, self.reasons or 0).T, 1):
             values = np.full(len(X), "", dtype=object)
             adds = amounts[rows, places]
@@ -132,7 +142,9 @@ class Scorer:
                     values[own] = _spelt(X.iloc[own, place])
             found[f"reason_{rank}"] = np.where(adds == 0, "", names[places])
             found[f"reason_{rank}_value"] = np.where(adds == 0, "", values)
-            found[f"reason_{rank}_contribution"] = adds
+            found[f"reason_{rank}_contribution"] = np.where(
+                self.adverse & (adds == 0), np.nan, adds
+            )
         return pd.DataFrame(found)
 
     def _on_cluster(self, address: str, say: Say) -> Iterator[pd.DataFrame]:

@@ -82,6 +82,7 @@ def dump_evaluation(found: Evaluation, task: str) -> Stored:
     """Version 2 held only the fields of `Expected`."""
     tables = {name: plain(getattr(found, name)) for name in _TABLES}
     more = {"recalls": [*found.recalls.items()], "undefined": found.undefined, "notes": found.notes}
+    more |= {name: getattr(found, name) for name in ("calibration_slope", "calibration_error")}
     return dump_part(found.expected, task) | tables | plain(more)
 
 
@@ -92,6 +93,8 @@ def read_evaluation(stored: Stored, task: str, positive: Any) -> Evaluation:
         task=task,
         **{name: own for name, own in vars(expected).items() if name != "held_out"},
         **tables,
+        calibration_slope=_number(stored.get("calibration_slope")),
+        calibration_error=_number(stored.get("calibration_error")),
         positive=positive,
         recalls={label: float(recall) for label, recall in stored.get("recalls", ())},
         segment_loss=SCORES[expected.scoring].row_loss,

@@ -33,6 +33,10 @@ def evaluate(
     ] = None,
     weight: Weight = None,
     exposure: Exposure = None,
+    by: Annotated[
+        str | None,
+        Option("--by", metavar="COL", help="Also score the rows of each of its values apart."),
+    ] = None,
     html: Annotated[
         Path | None,
         Option("--html", metavar="FILE", help="Also write a page, with each column's effect."),
@@ -52,7 +56,9 @@ def evaluate(
     loaded, name = load(model), Path(table.path).name
     if "n_jobs" in loaded.get_params():
         loaded.set_params(n_jobs=jobs)
-    X, y, by_row = read_for(loaded, table.path, target, group, weight, exposure, **table.reading)
+    X, y, by_row = read_for(
+        loaded, table.path, target, group, weight, exposure, by, **table.reading
+    )
     found = evaluate(loaded, X, y, scoring, positive, **by_row)
     print_notes(found.notes)
     if html is not None:

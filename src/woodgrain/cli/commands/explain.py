@@ -10,6 +10,7 @@ from woodgrain._base.text import printable_lines
 from woodgrain.cli.output import check_output, print_status, show
 
 _FOREST_DEPTH = 3
+_SHORT_FORMULA = 6  # terms
 
 
 def explain(
@@ -34,6 +35,9 @@ def explain(
     digits: Annotated[
         int | None, Option("--digits", metavar="N", help="Round the rules, which are else exact.")
     ] = None,
+    scorecard: Annotated[
+        bool, Option("--scorecard", help="Print an additive model as points to add up by hand.")
+    ] = False,
     plot: Annotated[
         Path | None, Option("--plot", metavar="FILE", help="Draw the tree's top: SVG, PDF or PNG.")
     ] = None,
@@ -52,8 +56,10 @@ def explain(
     if table is not None and html is None:
         raise InputError("--table gives rows for the page, so it needs --html.")
     if model is None:
-        if (tree, max_depth, digits, plot, html) != (None,) * 5:
-            raise InputError("--tree, --max-depth, --digits, --plot and --html need a --model.")
+        if scorecard or (tree, max_depth, digits, plot, html) != (None,) * 5:
+            raise InputError(
+                "--scorecard, --tree, --max-depth, --digits, --plot and --html need a --model."
+            )
         from woodgrain.report.glossary import glossary, glossary_entry
 
         show(glossary() if name is None else glossary_entry(name))
@@ -67,9 +73,11 @@ def explain(
         if plot is not None and html is not None and plot.resolve() == html.resolve():
             raise InputError(f"--plot and --html both name {plot}. Give each its own file.")
         loaded = load(model)
+        if scorecard and not hasattr(loaded, "scorecard"):
+            raise InputError("--scorecard needs an additive model. Fit with --method additive.")
         if html is not None:
             _write_page(loaded, model.name, table, html)
-        _explain_model(loaded, tree, max_depth, digits, plot)
+        _explain_model(loaded, tree, max_depth, digits, plot, scorecard)
 
 
 def _write_page(model: Any, name: str, table: str | None, path: Path) -> None:
@@ -86,10 +94,17 @@ def _write_page(model: Any, name: str, table: str | None, path: Path) -> None:
 
 
 def _explain_model(
-    whole: Any, tree: int | None, max_depth: int | None, digits: int | None, plot: Path | None
+    whole: Any,
+    tree: int | None,
+    max_depth: int | None,
+    digits: int | None,
+    plot: Path | None,
+    scorecard: bool,
 ) -> None:
+    from woodgrain.report.model import readable
     from woodgrain.report.model.summary import model_summary
     from woodgrain.report.model.wording import made_of_trees
+    from woodgrain.report.terminal import listing_summary
     from woodgrain.tree.base import TreeModel
 
     model, owner = whole, ""
@@ -102,6 +117,20 @@ def _explain_model(
     if not made_of_trees(model):
         if (tree, max_depth, plot) != (None,) * 3:
             raise InputError("--tree, --max-depth and --plot need a model made of trees.")
+        if (
+            tables := readable.scorecard(model)
+            if scorecard
+            else readable.listings(model, whole, digits)
+        ):
+            if owner:
+                tables[0] = tables[0]._replace(lead=f"This is {whole.method_}. {tables[0].lead}")
+            show(model_summary(whole, importances=bool(owner)))
+            show(listing_summary(tables))
+            if hasattr(model, "coef_") and len(model.coef_) <= _SHORT_FORMULA:
+                print(
+                    printable_lines(f"\nThe prediction{owner} is\n{model.to_text(digits=digits)}")
+                )
+            return None
         if isinstance(model, TreeModel) or not hasattr(model, "to_text"):
             return show(model_summary(whole))  # it has no rules to print
         heading, rules = f"The prediction{owner} is", model.to_text(digits=digits)

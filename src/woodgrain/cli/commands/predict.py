@@ -21,6 +21,13 @@ def predict(
         int | None,
         Option("--reasons", metavar="N", help="Name each row's N strongest columns."),
     ] = None,
+    adverse: Annotated[
+        bool,
+        Option(
+            "--adverse",
+            help="Name only columns that raise the positive class's odds, or the prediction.",
+        ),
+    ] = False,
     interval: Annotated[
         float | None,
         Option("--interval", metavar="COVERAGE", help="Add a range for a number, such as 0.9."),
@@ -49,7 +56,7 @@ def predict(
     if "n_jobs" in fitted.get_params():  # on a cluster, each of a worker's threads has its own task
         fitted.set_params(n_jobs=jobs if scheduler is None else 1)
     scorer = Scorer(
-        fitted, table.path, keep or (), interval, reasons, table.reading, mark_unreadable
+        fitted, table.path, keep or (), interval, reasons, table.reading, mark_unreadable, adverse
     )
     rows = write_table(scorer.frames(scheduler), out)
     if out is not None:

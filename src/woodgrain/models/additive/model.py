@@ -1,6 +1,7 @@
 """The additive model, for classes and for numbers."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Any, ClassVar, cast
 
 import numpy as np
@@ -20,6 +21,7 @@ from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableEstimator, Training
 from woodgrain.data.graph import LARGEST_LOG, NEVER, Exp, Node, Softmax, TableSum
 from woodgrain.data.monotonic import MonotonicCst, signs
+from woodgrain.data.steps import Calendar, Number, Ordinal
 from woodgrain.data.structure import Folds
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.objectives import Objective
@@ -104,7 +106,7 @@ class Additive(TableEstimator):
         if self._card is None:
             raise InputError(
                 "This model has no scorecard, which needs two classes or a number, and a column "
-                "that varies. A member of auto has none either."
+                "that is not text. A member of auto has none either."
             )
         return self._card
 
@@ -154,8 +156,13 @@ class Additive(TableEstimator):
         self._tables = collapsed(boosting, kept, final, len(tested))
         self.n_iter_, (rows, scores) = boosting.rounds, boosting.held_out(boosting.scores)
 
-        if (data.final or self.points) and data.classes <= 2:
-            plain = Boosting(columns, own, loss, folds + whole)
+        # What is learnt from the words of a text cannot be looked up by hand.
+        steps = [self._encoder.step_of[column.column] for column in columns]
+        by_hand = [isinstance(step, Number | Calendar | Ordinal) for step in steps]
+        if self.points and not any(by_hand):
+            raise InputError("A scorecard needs numbers, dates or categories, and not only text.")
+        if (data.final or self.points) and data.classes <= 2 and any(by_hand):
+            plain = Boosting([*compress(columns, by_hand)], own[by_hand], loss, folds + whole)
             tables, unit, *stages = scorecard(plain, most)
             each = [boosting.answers(v) for v in (scores, *(plain.held_out(s)[1] for s in stages))]
             each *= bool(tested)

@@ -10,13 +10,12 @@ import numpy as np
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.stored import Fields, form, require
 from woodgrain.data.encoder import Encoder
-from woodgrain.models.additive.bins import Binned
 from woodgrain.models.additive.boosting import Boosting
 from woodgrain.models.additive.tables import Axis, Tables, Term
 from woodgrain.models.boosted.losses import NumberLoss
 
 POINTS_TO_DOUBLE = 20  # the odds
-_MOST_COLUMNS, _MOST_BINS = 12, 7  # bins, beside that of missing values
+_MOST_COLUMNS, MOST_BINS = 12, 7  # bins, beside that of missing values
 _CANDIDATES, _MOST_ROWS = 40, 50_000  # from which the columns are chosen
 # The shares of the score's variance that a column, and a bin, must explain.
 _COLUMN_PRICE, _BIN_PRICE = 2e-3, 6e-4
@@ -49,7 +48,9 @@ def scorecard(boosting: Boosting, most_rounds: int) -> tuple[Tables, float, Floa
         terms, intercept = [], boosting.intercepts[k]
         for own, table in zip(boosting.columns, boosting.by_term(), strict=True):
             if (shape := table[:, k, 0]).any():
-                coarse, values = _few_bins(own, shape, weights, price)
+                mass = np.bincount(own.bins, weights, own.size) + 1e-12
+                coarse = own.merged(into := few_bins(shape, mass, own.edges is not None, price))
+                values = np.bincount(into, mass * shape) / np.bincount(into, mass)
                 shares = np.bincount(coarse.bins, loss.weights, coarse.size) / len(scores)
                 intercept += (mean := shares @ values)
                 values = (values - mean) * (shares > 0)
@@ -96,16 +97,13 @@ def _columns(boosting: Boosting, fold: int, weights: Floats) -> Bools:
     return np.isin(np.arange(len(spreads)), kept)
 
 
-def _few_bins(own: Binned, shape: Floats, weights: Floats, price: float) -> tuple[Binned, Floats]:
-    """Neighbouring bins joined, or levels of like effect, and each one's mean of the shape."""
-    mass = np.bincount(own.bins, weights, own.size) + 1e-12
-    order = np.arange(1, own.size)
-    if own.edges is None:
-        order = order[np.argsort(shape[1:], kind="stable")]
-    into = np.zeros(own.size, np.int64)
+def few_bins(shape: Floats, mass: Floats, ordered: bool, price: float) -> Ints:
+    """A new bin for each, which joins neighbours, or levels of like effect. Bin 0 stays alone."""
+    order = np.arange(1, len(shape)) if ordered else 1 + np.argsort(shape[1:], kind="stable")
+    into = np.zeros(len(shape), np.int64)
     if len(order):
         into[order] = 1 + _segments(shape[order], mass[order], price)
-    return own.merged(into), np.bincount(into, mass * shape) / np.bincount(into, mass)
+    return into
 
 
 def _segments(values: Floats, mass: Floats, price: float) -> Ints:
@@ -117,7 +115,7 @@ def _segments(values: Floats, mass: Floats, price: float) -> Ints:
     merits = (total - total[:, None]) ** 2 / np.maximum(weight - weight[:, None], 1e-12) - price
     merits[np.tril_indices(len(ends))] = -np.inf
     best, before = [merits[0]], []
-    for _ in range(_MOST_BINS - 1):
+    for _ in range(MOST_BINS - 1):
         tried = best[-1][:, None] + merits
         best.append(tried.max(axis=0))
         before.append(tried.argmax(axis=0))

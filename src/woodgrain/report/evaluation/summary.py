@@ -7,9 +7,15 @@ from woodgrain.evaluation.evaluate import Evaluation
 from woodgrain.evaluation.expected import Expected
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.report.comparison import lowest_recall
-from woodgrain.report.evaluation.wording import beside_expected, headline, lines
+from woodgrain.report.evaluation.wording import (
+    beside_expected,
+    calibration,
+    headline,
+    lines,
+    subgroups,
+)
 from woodgrain.report.formats import count
-from woodgrain.report.terminal import table, words
+from woodgrain.report.terminal import listing_summary, table, words
 
 
 def evaluation_summary(evaluation: Evaluation, title: str, rule: str | None) -> RenderableType:
@@ -25,6 +31,10 @@ def evaluation_summary(evaluation: Evaluation, title: str, rule: str | None) -> 
         if rule is None and evaluation.positive is not None:
             said[0] = f"The positive class is {str(evaluation.positive)!r}."
         parts += ["", words(" ".join(filter(None, said)))]
+    if calibrated := calibration(evaluation):
+        parts += ["", words(calibrated)]
+    if evaluation.subgroups is not None:
+        parts.append(listing_summary(subgroups(evaluation)))
     if len(evaluation.segments):
         loss = SCORES[evaluation.segment_loss]
         rows = (

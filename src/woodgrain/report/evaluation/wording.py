@@ -6,6 +6,8 @@ from woodgrain._base.words import UNDEFINED
 from woodgrain.evaluation.evaluate import Evaluation
 from woodgrain.evaluation.expected import Expected
 from woodgrain.evaluation.scores import SCORES
+from woodgrain.evaluation.subgroups import FEWEST_OF_A_CLASS, FEWEST_ROWS
+from woodgrain.report.formats import Listing, count, number, percent, shortened
 
 _RECALLS = (0.1, 0.25, 0.5, 0.75, 0.9, 0.99)
 _ADVICE = {
@@ -59,6 +61,55 @@ def beside_expected(evaluation: Evaluation) -> str:
         f"({span(name, *expected.intervals[name])}) when it was fitted."
     )
     return f"{said} {_ADVICE.get(evaluation.change, 'The difference is within chance.')}"
+
+
+def calibration(evaluation: Evaluation) -> str | None:
+    slope, error = evaluation.calibration_slope, evaluation.calibration_error
+    if slope != slope:
+        return None
+    what, size = "its predictions", number(error)
+    if evaluation.task == "classification":
+        what, size = "its probabilities", f"{100 * error:.1f} percentage points"
+    return (
+        f"Its calibration slope is {number(slope)}, where 1 is best and less is overconfident. "
+        f"In bins of equal size, {what} miss what happened by {size} on average."
+    )
+
+
+def subgroups(evaluation: Evaluation) -> list[Listing]:
+    """The scores and the calibration, and for two classes the error rates."""
+    assert evaluation.subgroups is not None
+    score, by = SCORES[evaluation.scoring], shortened(evaluation.by or "subgroup")
+    amount = percent if evaluation.task == "classification" else number
+    scores, rates = [], []
+    for own in evaluation.subgroups.to_dict("records"):
+        label = shortened(str(own["group"]), 30) + " *" * own["uncertain"]
+        cells = [score.text(own["score"]), span(score.name, own["low"], own["high"])]
+        cells += [amount(own["predicted"]), amount(own["observed"])]
+        scores.append([label, count(own["rows"]), *cells, number(own["calibration_slope"])])
+        if "flagged" in own:
+            rates.append([label, percent(own["flagged"])])
+            for rate in ("false_positive_rate", "false_negative_rate"):
+                rates[-1] += [
+                    percent(own[rate]),
+                    span("error", own[f"{rate}_low"], own[f"{rate}_high"]),
+                ]
+    few = f"* Uncertain: it has fewer than {FEWEST_ROWS} rows"
+    few += f", or than {FEWEST_OF_A_CLASS} of one class." if rates else "."
+    notes = (few,) * bool(evaluation.subgroups["uncertain"].any())
+    of = f"the probability of {str(evaluation.positive)!r}" if rates else "the mean prediction"
+    if evaluation.task == "classification" and not rates:
+        of = "the likeliest class's probability"
+    lead = f"Each subgroup's score, and {of} beside what happened, with the calibration slope:"
+    headings = [by, "rows", score.title, "90% interval", "predicted", "observed", "slope"]
+    if not rates:
+        return [Listing(lead, headings, scores, 1, notes)]
+    errors = (
+        f"How often it answers {str(evaluation.positive)!r}, does so for the other rows (false "
+        "positives), and fails to for those rows (false negatives):"
+    )
+    names = [by, "flagged", "false pos.", "90% interval", "false neg.", "90% interval"]
+    return [Listing(lead, headings, scores, 1), Listing(errors, names, rates, 1, notes)]
 
 
 def some_thresholds(evaluation: Evaluation) -> list[Any]:

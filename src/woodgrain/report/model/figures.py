@@ -44,7 +44,7 @@ def _levels(figure: Any, shape: Shape) -> None:
 
 
 def _numbers(figure: Any, shape: Shape) -> None:
-    """Rows with a gap stand apart, to the right."""
+    """Missing values stand apart, to the right."""
     gap, count = shape.curves[0]["value"].isna(), len(shape.curves)
     widths = [7, 1] if gap.any() else [1]
     panels = figure.subplots(1, len(widths), sharey=True, width_ratios=widths, squeeze=False)[0]
@@ -61,7 +61,7 @@ def _numbers(figure: Any, shape: Shape) -> None:
     for axes in panels:
         axes.axhline(0, color=MUTED, lw=0.6, zorder=1)
     for axes in panels[1:]:
-        axes.set_xticks([0], ["gap"])
+        axes.set_xticks([0], ["missing"])
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
     plain_axis(panels[0].yaxis)

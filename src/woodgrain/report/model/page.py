@@ -4,9 +4,10 @@ from typing import Any
 
 from woodgrain.evaluation.evaluate import Evaluation
 from woodgrain.evaluation.scores import SCORES
+from woodgrain.models.additive.model import Additive
 from woodgrain.report.evaluation import wording as scores
 from woodgrain.report.evaluation.figures import plots
-from woodgrain.report.model import figures, wording
+from woodgrain.report.model import figures, readable, shapes, wording
 from woodgrain.report.pages import render
 from woodgrain.serving.contributions.effects import Effects
 
@@ -29,6 +30,8 @@ def model_page(
         evaluation=evaluation,
         effects=effects,
         found=found,
+        **_terms(model),
+        readable=readable,
         lines=scores.lines(found) if found else [],
         plots=plots(evaluation) if evaluation else [],
         thresholds=scores.some_thresholds(evaluation) if evaluation else [],
@@ -40,3 +43,17 @@ def model_page(
         MOST_BARS=_MOST_BARS,
         MOST_RECALLS=_MOST_RECALLS,
     )
+
+
+def _terms(model: Any) -> dict[str, Any]:
+    """What an additive or a linear model shows of itself."""
+    if not isinstance(model, Additive):
+        listings = [] if model is None else readable.listings(model, model)
+        return {"shapes": [], "pairs": [], "listings": listings}
+    singles, pairs = shapes.drawn(model)
+    return {
+        "shapes": singles,
+        "pairs": pairs,
+        "labels": model._orientation[1][: shapes.MOST_CLASSES],
+        "listings": readable.scorecard(model) if model._card and singles else [],
+    }

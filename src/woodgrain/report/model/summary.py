@@ -6,6 +6,7 @@ import numpy as np
 from rich.console import Group, RenderableType
 
 from woodgrain.evaluation.evaluate import Evaluation
+from woodgrain.models.additive.model import Additive
 from woodgrain.report.comparison import lowest_recall
 from woodgrain.report.evaluation.summary import score_table
 from woodgrain.report.formats import number, percent
@@ -15,7 +16,7 @@ from woodgrain.report.terminal import name, table, words
 _MOST_COLUMNS = 12
 
 
-def model_summary(model: Any) -> RenderableType:
+def model_summary(model: Any, importances: bool = True) -> RenderableType:
     evaluation: Evaluation | None = getattr(model, "evaluation_", None)
     lines: list[RenderableType] = [words(title(model), "bold"), *map(words, description(model))]
     if evaluation and (expected := evaluation.expected):
@@ -27,8 +28,10 @@ def model_summary(model: Any) -> RenderableType:
         lines += ["", words(rule)]
     elif evaluation is not None and evaluation.recalls:
         lines += ["", words(f"Its lowest recall is {lowest_recall(evaluation.recalls)}.")]
-    if np.any(getattr(model, "feature_importances_", 0)):
+    if importances and np.any(getattr(model, "feature_importances_", 0)):
         hint = "Gain flatters columns of many values. explain --html shows their effects."
+        if isinstance(model, Additive):
+            hint = "explain prints each column's effect, and explain --html draws them."
         lines += ["", _importances(model), words(hint, "dim")]
     return Group(*lines)
 
@@ -41,7 +44,8 @@ def _out_of_bag(model: Any) -> str:
 
 
 def _importances(model: Any) -> RenderableType:
-    kinds = {"share of the cuts' gain": model.feature_importances_}
+    what = "the effects" if isinstance(model, Additive) else "the cuts' gain"
+    kinds = {f"share of {what}": model.feature_importances_}
     if hasattr(model, "oob_importances_"):
         lost = "certainty" if hasattr(model, "classes_") else "R²"
         kinds[f"{lost} lost when shuffled"] = model.oob_importances_

@@ -4,7 +4,9 @@ from typing import Any
 
 from woodgrain._base.words import counted, listed, percent
 from woodgrain.evaluation.evaluate import Evaluation
+from woodgrain.models.additive.model import Additive
 from woodgrain.registry import BY_TASK
+from woodgrain.report.model import readable
 from woodgrain.store.models import method_of
 
 
@@ -17,6 +19,8 @@ def title(model: Any) -> str:
     method = method_of(model)
     if hasattr(model, "members_"):
         size = ", ".join(f"{percent(share, 0)} {kept}" for kept, share in model.weights_.items())
+    elif isinstance(model, Additive):
+        size = readable.size_of(model)
     elif made_of_trees(model):
         trees = model._grown()
         leaves = counted(round(trees.n_leaves.mean()), "leaf", "leaves")
@@ -43,7 +47,7 @@ def description(model: Any) -> list[str]:
             f"It was boosted for {counted(model.n_iter_, 'round')}"
             f"{f' by {loss}, which suits this target' if loss else ''}."
         )
-    return [*said, *getattr(model, "reasons_", ())]
+    return [*said, *readable.constraints(model), *getattr(model, "reasons_", ())]
 
 
 def decision_rule(model: Any, evaluation: Evaluation | None = None) -> str | None:
