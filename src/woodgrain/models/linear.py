@@ -167,7 +167,7 @@ def _reweighted(
 
 def _solved(gram: Floats, sums: Floats, limits: tuple[Floats, Floats]) -> Floats:
     """The normal equations, within bounds."""
-    free = np.linalg.lstsq(gram, sums)[0]
+    free = np.linalg.lstsq(gram, sums)[0].astype(float)
     if np.array_equal(free, free.clip(*limits)):
         return free
     sizes, axes = np.linalg.eigh(gram)

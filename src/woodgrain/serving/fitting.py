@@ -151,7 +151,7 @@ def fit_problem(model: Any, table: Problem, settings: Settings) -> list[str]:
         with progress.task("Fitting without the constraints"):
             unconstrained = _fit(free, problem, score, positive, settings, final=False)
         notes += [cost_note(score, held, unconstrained)] if unconstrained else []
-        findings = [*findings, *contradictions(model, problem, held, settings.balance)]
+        findings = (*findings, *contradictions(model, problem, held, settings.balance))
     if problem.classes.size:
         model._positive = positive if len(problem.classes) == 2 else None
         model._decision = _decision(score, held, positive, settings)

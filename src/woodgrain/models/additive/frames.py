@@ -40,12 +40,14 @@ def in_few_bins(term: Term) -> Term:
     shape = shape / (np.abs(shape).max() or 1)
     into = np.arange(axis.size)
     if axis.size > MOST_BINS + 1:
-        into = few_bins(shape, mass, axis.edges is not None, 0.005 * mass @ shape**2)
+        into = few_bins(shape, mass, axis.edges is not None, 0.005 * float(mass @ shape**2))
     means = (into == np.arange(into.max() + 1)[:, None]) * mass
     means /= means.sum(axis=1, keepdims=True)
     errors = None if term.errors is None else means @ term.errors
     coarse = axis._replace(groups=into[axis.groups])
-    return Term((coarse,), means @ term.values, np.bincount(into, term.shares), errors)
+    return Term(
+        (coarse,), means @ term.values, np.bincount(into, term.shares).astype(float), errors
+    )
 
 
 def bins_of(axis: Axis, encoder: Encoder) -> pd.DataFrame:

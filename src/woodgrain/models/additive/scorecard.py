@@ -48,7 +48,7 @@ def scorecard(boosting: Boosting, most_rounds: int) -> tuple[Tables, float, Floa
         terms, intercept = [], boosting.intercepts[k]
         for own, table in zip(boosting.columns, boosting.by_term(), strict=True):
             if (shape := table[:, k, 0]).any():
-                mass = np.bincount(own.bins, weights, own.size) + 1e-12
+                mass = np.bincount(own.bins, weights, own.size).astype(float) + 1e-12
                 coarse = own.merged(into := few_bins(shape, mass, own.edges is not None, price))
                 values = np.bincount(into, mass * shape) / np.bincount(into, mass)
                 shares = np.bincount(coarse.bins, loss.weights, coarse.size) / len(scores)

@@ -53,7 +53,7 @@ def collapsed(boosting: Boosting, kept: Bools, final: slice, tested: int) -> Tab
     for number, pair in enumerate(boosting.pairs, len(columns)):
         if kept[number]:
             grid = slice(pair[0].size), slice(pair[1].size)
-            shares = np.bincount(boosting.cells(number), weights, PAIR_BINS**2)
+            shares = np.bincount(boosting.cells(number), weights, PAIR_BINS**2).astype(float)
             shares = shares.reshape(PAIR_BINS, PAIR_BINS)[grid]
             table = tables[number].reshape(PAIR_BINS, PAIR_BINS, *intercepts.shape)[grid]
             table, *mains = _purified(table, shares)
@@ -65,7 +65,7 @@ def collapsed(boosting: Boosting, kept: Bools, final: slice, tested: int) -> Tab
             pairs.append(term(pair, table.reshape(-1, *intercepts.shape), shares.ravel()))
     singles = []
     for own, table, sign, stays in zip(columns, tables, boosting.signs, kept, strict=False):
-        shares = np.bincount(own.bins, weights, own.size)
+        shares = np.bincount(own.bins, weights, own.size).astype(float)
         intercepts += (mean := np.tensordot(shares, table, 1))
         table = table - mean
         if not shares[0]:  # it has seen no such row, so it takes one as average

@@ -104,7 +104,7 @@ class Crosses:
         self._shape = len(pairs), side, side
         first, second = (np.stack([_stumps(pair[k], side) for pair in pairs]) for k in (0, 1))
         self._first, self._second = first, second
-        used = first.any(axis=2)[:, :, None] & second.any(axis=2)[:, None, :]
+        used = np.any(first, axis=2, keepdims=True) & np.any(second, axis=2, keepdims=True).mT
         self._priors = (used / np.maximum(used.sum(axis=(1, 2), keepdims=True), 1)).astype(
             np.float32
         )

@@ -46,7 +46,8 @@ def drawn(model: Additive) -> tuple[list[Drawn], list[Drawn]]:
     values = [sign * term.values[term.shares > 0, :MOST_CLASSES].ravel() for term in singles]
     every = np.concatenate([[0.0], *values])
     room = 0.1 * (np.ptp(every) or 1)
-    limits, found = (every.min() - room, every.max() + room), []
+    limits = every.min() - room, every.max() + room
+    found: list[Drawn] = []
     for term in [*singles, *(term for term in terms if len(term.axes) > 1)]:
         title = " × ".join(frames.name_of(axis, encoder) for axis in term.axes)
         own = term._replace(values=sign * term.values[:, :MOST_CLASSES])
