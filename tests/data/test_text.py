@@ -129,7 +129,7 @@ def test_tested_times_learn_only_from_earlier_rows_of_other_groups():
 
 
 @pytest.mark.parametrize("make", [comments, japanese])
-@pytest.mark.parametrize("method", ["logistic", "boosted-forest"])
+@pytest.mark.parametrize("method", ["logistic", "boosted-forest", "additive"])
 def test_it_is_learnt_and_stored(make, method, tmp_path):
     X, y = make(500)
     model = wg.make_classifier(method, random_state=0).fit(X[:300], y[:300])

@@ -81,6 +81,7 @@ class Filled(_OfOneColumn):
     """One column of numbers, which the encoder fills and scales."""
 
     fill: float  # what a missing value becomes; NaN keeps it
+    may_be_missing = True
 
     def with_fill(self, fill: float) -> Filled:
         # On a table of very many columns, `replace` would take longer than all else.

@@ -90,10 +90,12 @@ class Wording:
         if fills := [
             self.cell(column, step.fill)
             for column, step in steps.items()
-            if isinstance(step, Filled) and not np.isnan(step.fill)
+            if isinstance(step, Filled) and step.may_be_missing and not np.isnan(step.fill)
         ]:
             notes.append(f"A missing number counts as: {', '.join(fills)}.")
-        if any(isinstance(s, Filled) and np.isnan(s.fill) for s in steps.values()):
+        if any(
+            isinstance(s, Filled) and s.may_be_missing and np.isnan(s.fill) for s in steps.values()
+        ):
             notes.append('A missing number answers no, unless the question says "or is missing".')
         return notes
 

@@ -88,6 +88,11 @@ class TextOutput(Filled, name="text"):
 
     model: TextModel
     output: int
+    may_be_missing = False
+
+    @property
+    def is_direction(self) -> bool:
+        return 0 < self.output < self.model.first_score
 
     def encode(self, inputs: Inputs, out: Floats) -> None:
         assert inputs.columns is not None
