@@ -37,9 +37,15 @@ def test_a_rare_class_is_judged_by_how_well_it_is_ranked(rare):
     assert not [finding for finding in rare.findings if finding.severity == "warning"]
 
 
-def test_the_leaderboard_has_the_four_methods_best_first(rare):
+def test_the_leaderboard_has_the_five_methods_best_first(rare):
     board = rare.leaderboard
-    assert set(board["method"]) == {"logistic", "oblique-forest", "boosted-forest", "auto"}
+    assert set(board["method"]) == {
+        "logistic",
+        "additive",
+        "oblique-forest",
+        "boosted-forest",
+        "auto",
+    }
     assert board["score"].is_monotonic_decreasing and board["tied"][0]
     assert ((board["low"] < board["score"]) & (board["score"] < board["high"])).all()
     assert (rare.rows, rare.profile.rows, rare.comparison.rows) == (2100, 2100, 1000)

@@ -6,7 +6,7 @@ candidates' entries here.
 
 import math
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,8 @@ from woodgrain.registry import described
 # Up to this size, a method that `auto` passes over is still fitted for the leaderboard.
 _CHEAP_ROWS, _CHEAP_COLUMNS, _CHEAP_CLASSES = 2000, 200, 30
 _CHEAP_LINEAR = 4e6  # rows × encoded columns × classes
+ADDITIVE = "additive"
+_CHEAP_ADDITIVE, _MOST_ADDITIVE_CLASSES = 3e6, 10  # rows × columns × tables for each
 
 
 class Leaderboard(NamedTuple):
@@ -41,9 +43,18 @@ class Leaderboard(NamedTuple):
 
     @property
     def contenders(self) -> list[HeldOut]:
-        """Every entry but the last, if that is clearly behind."""
-        methods = self.table["method"][: None if self.table["tied"].iloc[-1] else -1]
+        """`auto` and its candidates but the last, if that is clearly behind."""
+        table = self.table[self.table["method"] != ADDITIVE]
+        methods = table["method"][: None if table["tied"].iloc[-1] else -1]
         return [self.entries[method] for method in methods]
+
+    @property
+    def readable(self) -> bool | None:
+        """Whether the additive model is tied with the first, or ahead of `auto`."""
+        if ADDITIVE not in (ranked := self.table["method"].tolist()):
+            return None
+        place = ranked.index(ADDITIVE)
+        return bool(self.table["tied"][place]) or place < ranked.index(MIXTURE)
 
 
 def leaderboard(experiment: Experiment) -> Leaderboard:
@@ -61,6 +72,14 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
         label = "Fitting other methods"
         found = cross_predict(estimators, experiment.folds, n_jobs=experiment.n_jobs, label=label)
         outputs |= {name: experiment.output(fits) for name, fits in found.items()}
+    methods.insert(1, ADDITIVE)
+    tables = sizes[2] if sizes[2] > 2 else 1
+    if tables <= _MOST_ADDITIVE_CLASSES and sizes[0] * sizes[1] * tables <= _CHEAP_ADDITIVE:
+        # Each class needs its own table for a pair, so more classes get fewer.
+        if answered(readable := _tested(experiment, ADDITIVE, max_pairs=20 // tables)[1]).any():
+            outputs[ADDITIVE] = readable
+        else:  # the table is tiny, or its target is constant
+            methods.remove(ADDITIVE)
     notes = []
     if slow := [name for name in methods if name not in outputs]:
         notes.append(
@@ -99,11 +118,16 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
 
 def _auto(experiment: Experiment) -> tuple[Floats, dict[str, Floats]]:
     """The held-out predictions of `auto`, as `fit` gets them, and those of each candidate."""
-    problem, seed = experiment.problem, experiment.seed
-    aims = {} if problem.classes.size else {"scoring": experiment.score.name}
-    auto = described(MIXTURE, problem.task, random_state=seed, n_jobs=experiment.n_jobs, **aims)
-    mixed = fit_and_test(auto, problem.columns, problem.y, problem.weighted, seed)
+    auto, mixed = _tested(experiment, MIXTURE)
     return mixed, {name: own for name, own in auto.held_out_.items() if answered(own).any()}
+
+
+def _tested(experiment: Experiment, method: str, **params: Any) -> tuple[Any, Floats]:
+    """A model that makes its own held-out predictions, and those."""
+    problem, seed = experiment.problem, experiment.seed
+    aims = params if problem.classes.size else {"scoring": experiment.score.name, **params}
+    model = described(method, problem.task, random_state=seed, n_jobs=experiment.n_jobs, **aims)
+    return model, fit_and_test(model, problem.columns, problem.y, problem.weighted, seed)
 
 
 def _loss(experiment: Experiment, held: HeldOut) -> float:

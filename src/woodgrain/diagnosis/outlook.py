@@ -12,7 +12,7 @@ from woodgrain._base.seeds import generator
 from woodgrain._base.threads import spans
 from woodgrain.advice.atlas import BOOSTER, FOREST, MIXTURE
 from woodgrain.diagnosis.experiment import Experiment
-from woodgrain.diagnosis.leaderboard import Leaderboard
+from woodgrain.diagnosis.leaderboard import ADDITIVE, Leaderboard
 from woodgrain.evaluation.estimators import bind_light
 from woodgrain.evaluation.evaluate import Evaluation
 from woodgrain.evaluation.held_out import HeldOut
@@ -73,7 +73,8 @@ class LearningCurve:
 
 def learning_curve(experiment: Experiment, board: Leaderboard) -> LearningCurve:
     """Of the best single model, on as few folds as will test enough rows."""
-    method = next(name for name in board.table["method"] if name != MIXTURE)
+    # The additive model has few terms, so it would hide the interactions that more rows reveal.
+    method = next(name for name in board.table["method"] if name not in (MIXTURE, ADDITIVE))
     if method == BOOSTER and len(experiment.problem) < _FEWEST_TO_BOOST:
         method = FOREST
     tested = np.cumsum([len(fold.test) for fold in experiment.folds[::-1]])

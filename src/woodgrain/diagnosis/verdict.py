@@ -53,6 +53,8 @@ class Verdict:
             not help it is "overlap", or "noise" for numbers. Where they do, it is "boundary" if no
             flat boundary fits the hardest pair of classes and the linear model is behind. Otherwise
             it is "rows".
+        readable: whether the additive model, which people can read, is tied with `auto` or better.
+            None if it was not tried.
         paper_method: the best of the paper's three, or the tree if no test tells them apart.
         forest_gain: the evidence that it beats the tree. "clear" passes the corrected test. "weak"
             passes only the paper's, which chance often does.
@@ -67,6 +69,7 @@ class Verdict:
     best: str
     more_rows_help: bool | None
     cause: Cause | None
+    readable: bool | None = None
     paper_method: str | None = None
     forest_gain: Evidence | None = None
 
@@ -92,6 +95,7 @@ def make_verdict(
         baseline=evaluation.baselines[name],
         beats_baseline=beats_baseline(evaluation, name),
         best=best,
+        readable=board.readable,
         more_rows_help=helps,
         cause=None if level == "easy" else cause,
     )

@@ -1,10 +1,10 @@
 """Newton boosting of the tables, for all the folds at once, with momentum and early stopping."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
 
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain.data.structure import Folds
@@ -86,6 +86,15 @@ class Boosting:
         more = allowed.repeat(PAIR_BINS**2, axis=0).repeat(self.outputs, axis=1)
         self._allowed = np.vstack([self._allowed, more])
         self.tables = np.vstack([self.tables, np.zeros(more.shape)])
+
+    def keep_pairs(self, kept: Array) -> None:
+        """Forget the others, and restart."""
+        cells = np.append(np.ones(self._singles, bool), kept.repeat(PAIR_BINS**2))
+        self.pairs, self._design = [*compress(self.pairs, kept)], self._design[:, cells]
+        self._allowed, self.tables = self._allowed[cells], self.tables[cells]
+        if self.pairs:
+            self._crosses = Crosses(self.pairs)
+        self.restart()
 
     def restart(self, allowed: Array | None = None) -> None:
         """From nothing, with only the terms that are `allowed` in each fold: terms × folds."""
@@ -175,7 +184,9 @@ class Boosting:
             return np.exp(scores.clip(-_LARGEST_LOG, _LARGEST_LOG)) if self.logged else scores
         if self.outputs == 1:
             return 1 / (1 + np.exp(-scores.clip(-2 * _LARGEST_LOG, 2 * _LARGEST_LOG)))
-        return softmax(scores.reshape(len(scores), -1, self.outputs), axis=2).reshape(scores.shape)
+        # SciPy's softmax is several times slower along so short an axis.
+        odds = np.exp(scores.clip(-4 * _LARGEST_LOG, 4 * _LARGEST_LOG)).reshape(-1, self.outputs)
+        return (odds / (odds @ np.ones((self.outputs, 1), odds.dtype))).reshape(scores.shape)
 
     def held_out(self, scores: Array) -> tuple[Ints, Floats]:
         """The rows that the folds test, and each one's scores in its own fold: rows × outputs."""

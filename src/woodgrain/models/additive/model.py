@@ -191,9 +191,8 @@ class Additive(TableEstimator):
         if boosting.pairs:
             singles = len(boosting.columns)
             kept = needed(boosting, range(singles, len(boosting.sizes)), PAIR_PRICE)
-            kept[:singles] = True
-            if not kept.all():
-                boosting.restart(kept[:, None].repeat(len(boosting.folds), axis=1))
+            if not kept[singles:].all():
+                boosting.keep_pairs(kept[singles:])
                 boosting.run(most)
 
 

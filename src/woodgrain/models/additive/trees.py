@@ -22,7 +22,10 @@ _FEWEST_BINS_FOR_BUMPS = 9
 def _weighted_steps(gradients: Array, inverse_hessians: Array, priors: Array | float) -> Array:
     """Each tree's Newton step, times its gain and its prior weight."""
     steps = gradients * inverse_hessians
-    return steps * steps * gradients * priors
+    steps *= steps
+    steps *= gradients
+    steps *= priors
+    return steps
 
 
 class Stumps:

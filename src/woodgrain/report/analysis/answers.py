@@ -190,6 +190,8 @@ def plan(analysis: AnalysisResult) -> Answer:
     detail = "It did better than every other method."
     if rivals:
         detail = f"It is tied with {_in_words(rivals)}, which would do as well."
+    if analysis.verdict.readable:
+        detail += " A readable model costs nothing here: additive has a shape for each column."
     return Answer(question, f"Fit {best} on all the rows.", detail)
 
 

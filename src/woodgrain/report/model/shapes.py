@@ -19,7 +19,6 @@ from woodgrain.report.figures import (
     COLOURS,
     INK,
     MUTED,
-    RULE,
     drawing,
     inline_svg,
     plain_axis,
@@ -31,6 +30,7 @@ MOST_CLASSES = 6
 _MOST_SHAPES, _MOST_LEVELS = 100, 12
 _BARS, _BARS_HEIGHT = 40, 0.22  # of the histogram, and its share of the plot
 _SKEWED = 0.25  # of the range: with four rows in five inside so little, the axis is stretched
+_GREY = "#d9dbdc"
 _SHADES = LinearSegmentedColormap.from_list("effect", [COLOURS[0], "#f7f3ec", ACCENT], 21)
 
 
@@ -74,7 +74,7 @@ def _levels(figure: Any, term: Term, encoder: Encoder, limits: tuple[float, floa
     shown = common[:_MOST_LEVELS][np.argsort(term.values[common[:_MOST_LEVELS], 0], kind="stable")]
     heights, (low, high), margins = np.arange(len(shown)), limits, _margins(term)[shown]
     widths = _BARS_HEIGHT * (high - low) * term.shares[shown] / term.shares.max()
-    axes.barh(heights, widths, 0.6, low, color=RULE)
+    axes.barh(heights, widths, 0.6, low, color=_GREY)
     for values, colour in zip(term.values[shown].T, colours(term.values.shape[1]), strict=True):
         axes.hlines(heights, values - margins, values + margins, color=colour, lw=6, alpha=0.25)
         axes.plot(values, heights, "o", color=colour, ms=4)
@@ -96,7 +96,7 @@ def _numbers(figure: Any, term: Term, encoder: Encoder, limits: tuple[float, flo
     mass = np.diff(np.interp(grid, x, np.append(0, term.shares[1:].cumsum())))
     density = mass / np.maximum(np.diff(grid), 1e-300)
     bars = _BARS_HEIGHT * (high - low) * density / (density.max() or 1)
-    panels[0].stairs(low + bars, grid, baseline=low, fill=True, color=RULE)
+    panels[0].stairs(low + bars, grid, baseline=low, fill=True, color=_GREY)
     for values, colour in zip(term.values.T, colours(term.values.shape[1]), strict=True):
         below, above = values - margins, values + margins
         panels[0].stairs(above[1:], x, baseline=below[1:], fill=True, color=colour, alpha=0.2, lw=0)
