@@ -77,7 +77,12 @@ def test_rows_that_are_no_data_keep_their_place_in_each_format(tmp_path, monkeyp
     ]
     for name, read in (("p.parquet", pd.read_parquet), ("p.xlsx", pd.read_excel)):
         woodgrain("predict", "new.csv", "--model", "m", "--out", name)
-        assert list(read(name)["prediction"].dropna().items()) == [(1, classes[0]), (3, classes[1])]
+        found = read(name)["prediction"]
+        assert (
+            list(found.dropna().items()) == [(1, classes[0]), (3, classes[1])] and len(found) == 5
+        )
+    kept = woodgrain("predict", "new.csv", "--model", "m", "--keep", "id", "--keep", "mass").stdout
+    assert kept.splitlines()[-1] == "Total,20,,,"
 
 
 def test_a_format_that_is_not_written_is_refused(tmp_path):

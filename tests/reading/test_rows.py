@@ -97,6 +97,64 @@ def test_data_that_only_resembles_them_stays(tmp_path, text):
     assert len(found) == 3 and False not in found
 
 
+def sales(rows=40):
+    regions = ["East", "North", "South", "West"]
+    return pd.DataFrame(
+        {
+            "region": [regions[4 * k // rows] for k in range(rows)],
+            "shop": [f"s{k % 3}" for k in range(rows)],
+            "units": [k * 7 % 11 + 1 for k in range(rows)],
+            "takings": [k * 37 % 101 + 0.25 for k in range(rows)],
+        }
+    )
+
+
+def total(part, label, how="sum", **cells):
+    return pd.DataFrame([{"region": label, **part[["units", "takings"]].agg(how), **cells}])
+
+
+def with_subtotals(frame, label):
+    groups = frame.groupby("region")
+    return [own for name, part in groups for own in (part, total(part, label.format(name)))]
+
+
+REPORTS = {
+    "footer": lambda f: [f, total(f, "Total"), pd.DataFrame([{"region": "Exported on Monday"}])],
+    "average": lambda f: [f, total(f, "Total"), total(f, "Average", "mean")],
+    "no label": lambda f: [f, total(f, None), pd.DataFrame([{"region": "Source: the tills"}])],
+    "on top": lambda f: [total(f, "Grand Total"), f],
+    "Excel's": lambda f: [*with_subtotals(f, "{} Total"), total(f, "Grand Total")],
+    "repeated": lambda f: [*with_subtotals(f, "TOTAL"), total(f, "TOTAL")],
+    "prefixed": lambda f: with_subtotals(f, "Total for {}"),
+    "subtotal": lambda f: with_subtotals(f, "Sub-total"),
+}
+
+
+@pytest.mark.parametrize("save", [csv, excel, parquet])
+@pytest.mark.parametrize("report", REPORTS)
+def test_totals_are_no_data_wherever_they_stand(tmp_path, report, save):
+    whole = pd.concat(REPORTS[report](frame := sales()), ignore_index=True)[list(frame)]
+    table = read_table(path := saved(tmp_path, save(whole)), "takings")
+    assert list(table.y) == list(frame["takings"]) and said(table, "row of totals")
+    assert [bool(cell) for cell in places(path, "takings")] == list(whole["shop"].notna())
+
+
+@pytest.mark.parametrize("label", ["Total", "Total loss", "Colgate Total", "Average"])
+@pytest.mark.parametrize("rows", [[17], [3, 17, 18, 39]])
+def test_a_value_that_only_sounds_like_totals_stays(tmp_path, label, rows):
+    frame = sales()
+    frame.loc[rows, "region"] = label
+    frame.loc[rows[1:2], ["shop", "units"]] = None
+    assert len(read_table(saved(tmp_path, csv(frame)), "takings").y) == len(frame)
+
+
+def test_subtotals_of_groups_that_span_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr("woodgrain.reading.formats.layout._LOOKED_AT_CELLS", 1)
+    monkeypatch.setattr("woodgrain.reading.formats.delimited._BLOCK_CHARACTERS", 2500)
+    whole = pd.concat(REPORTS["Excel's"](frame := sales(400)))
+    assert list(read_table(saved(tmp_path, csv(whole)), "takings").y) == list(frame["takings"])
+
+
 def test_a_known_value_marks_no_totals(tmp_path):
     path = saved(tmp_path, "kind,x\nGood,1\nAverage,2\n")
     assert places(path) == ["Good", False]

@@ -24,7 +24,7 @@ TRAINING = pd.DataFrame(
         "share": np.linspace(0, 1, 60).round(2),
         "member": ["true", "false"] * 30,
         "smoker": ["yes", "no", "no"] * 20,
-        "city": ["Oslo", "Zürich", "Rome", "ROME"] * 15,
+        "city": ["Oslo", "Zürich", "Rome", "Rome", "ROME"] * 12,
         "sold": [*["pending"] * 3, "soon", *DAYS[4:].strftime("%d/%m/%Y")],
         "y": np.arange(60) + 0.5,
     }
@@ -67,6 +67,9 @@ def read(model, rows, name):
         ("weight (kg)", "inf", REFUSED),
         ("weight (kg)", "2024-03-02", REFUSED),
         ("weight (kg)", "#DIV/0!", NAN),
+        ("weight (kg)", "$95", REFUSED),
+        ("weight (kg)", "95%", REFUSED),
+        ("amount", "€800", REFUSED),
         ("amount", "8.000", 8000),
         ("amount", "8,000", 8000),
         ("amount", "8 000", 8000),
@@ -90,7 +93,7 @@ def read(model, rows, name):
         ("city", "Oslo.", "Oslo"),
         ("city", "\uff2f\uff53\uff4c\uff4f", "Oslo"),
         ("city", "ROME ", "ROME"),
-        ("city", "rome", "rome"),
+        ("city", "rome", "Rome"),
         ("city", "#N/A", NAN),
         ("sold", "02/03/2024", MARCH_2),
         ("sold", "45353", MARCH_2),
@@ -115,19 +118,22 @@ def test_a_cell(model, tmp_path, name, cell, meaning):
             assert read(model, source, name) == pytest.approx(meaning, nan_ok=True)
 
 
-@pytest.mark.parametrize(("name", "meaning"), [("rate", 45), ("share", 0.45)])
-def test_a_percentage_in_a_sheet(model, tmp_path, name, meaning):
+@pytest.mark.parametrize(("name", "meaning"), [("rate", 45), ("share", 0.45), ("owed", 0.45)])
+def test_a_number_format_in_a_sheet(model, tmp_path, name, meaning):
     rows, book = new_rows(name, "0"), openpyxl.Workbook()
     book.active.append(list(rows))
     book.active.append([0.45 if column == name else rows.at[0, column] for column in rows])
-    book.active.cell(2, list(rows).index(name) + 1).number_format = "0%"
+    book.active.cell(2, list(rows).index(name) + 1).number_format = (
+        "$0.00" if name == "owed" else "0%"
+    )
     book.save(tmp_path / "new.xlsx")
     assert read(model, tmp_path / "new.xlsx", name) == pytest.approx(meaning)
 
 
-def test_one_table_has_one_currency_even_if_the_model_knows_none(model):
-    with pytest.raises(wg.InputError, match="row 2 has '€600'"):
-        model.predict(new_rows("amount", "€600").replace("800", "$800"))
+@pytest.mark.parametrize(("name", "cell"), [("cost_usd", "$7"), ("cost (€)", "7 €"), ("pct", "7%")])
+def test_a_sign_that_the_name_has(name, cell):
+    model = wg.make_regressor("linear").fit(pd.DataFrame({name: np.arange(60.0)}), TRAINING["y"])
+    assert read(model, pd.DataFrame({name: [cell]}), name) == 7
 
 
 def test_the_command_stops_or_marks_the_rows_and_never_shifts_them(model, tmp_path):

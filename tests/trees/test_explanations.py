@@ -145,7 +145,7 @@ def test_a_boosters_tree_names_its_levels_and_says_where_gaps_go():
                 right=[2, 4, 6, *leaves],
                 column=[0, 1, 0, *leaves],
                 threshold=[2.5, 0, np.inf, *leaves],
-                gaps_left=[True] + [False] * 6,
+                missing_left=[True] + [False] * 6,
                 level_sets={1: [0b101]},
                 weights=[4, 2, 2, 1, 1, 1, 1],
                 values=[0, 0, 0, 1.5, 2, 3, 4],

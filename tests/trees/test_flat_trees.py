@@ -152,7 +152,7 @@ def random_booster(random, n_trees=70, n_outputs=3):
         "right": right,
         "column": column,
         "threshold": random.choice([-1, 0, 0.5, np.inf], nodes),
-        "gaps_left": random.random(nodes) < 0.5,
+        "missing_left": random.random(nodes) < 0.5,
         "level_sets": {
             node: random.integers(2**32, size=random.integers(1, 3), dtype=np.uint32)
             for node in np.flatnonzero((column == 2) & (left >= 0))

@@ -92,7 +92,7 @@ def boosted(booster, x):
                 bits = sum(int(word) << 32 * place for place, word in enumerate(words))
                 left = 0 <= value < 1000 and bits >> int(value) & 1
             elif math.isnan(value):
-                left = booster["gaps_left"][node]
+                left = booster["missing_left"][node]
             else:
                 left = value <= booster["threshold"][node]
             node = first + booster["left" if left else "right"][node]

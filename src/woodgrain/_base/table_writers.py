@@ -88,7 +88,7 @@ def write_parquet(frames: Frames, stream: BinaryIO) -> None:
 
 def write_excel(frames: Frames, stream: BinaryIO) -> None:
     book = import_openpyxl().Workbook(write_only=True)
-    sheet, rows = book.create_sheet(), 1
+    sheet, rows, blanks = book.create_sheet(), 1, 0
     try:
         for number, frame in enumerate(frames):
             if (rows := rows + len(frame)) > _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
@@ -99,7 +99,17 @@ def write_excel(frames: Frames, stream: BinaryIO) -> None:
             if number == 0:
                 sheet.append([_excel_cell(sheet, str(name)) for name in frame.columns])
             for row in frame.astype(object).where(frame.notna(), None).to_numpy().tolist():
-                sheet.append([_excel_cell(sheet, value) for value in row])
+                cells = [_excel_cell(sheet, value) for value in row]
+                if all(cell is None for cell in cells):
+                    blanks += 1
+                    continue
+                for own in [[]] * blanks + [cells]:
+                    sheet.append(own)
+                blanks = 0
+        for own in [[]] * (blanks - 1) + [["#N/A"]] * (
+            blanks > 0
+        ):  # a sheet ends at its last value
+            sheet.append(own)
     finally:
         book.save(stream)  # which also closes and removes openpyxl's scratch file
 

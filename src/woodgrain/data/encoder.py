@@ -18,7 +18,7 @@ from woodgrain._base.words import counted, listed
 from woodgrain.data.cells import Levels
 from woodgrain.data.columns import Columns
 from woodgrain.data.kinds import UNUSED
-from woodgrain.data.kinds.category import MOST_VALUES
+from woodgrain.data.kinds.category import MOST_VALUES, commonest_spellings
 from woodgrain.data.matching import Matcher
 from woodgrain.data.scaling import SCALES as SCALES
 from woodgrain.data.scaling import Scaling
@@ -35,7 +35,7 @@ from woodgrain.data.steps import (
     Sums,
     first_sources,
 )
-from woodgrain.reading.notation import Notation
+from woodgrain.reading.notation import ColumnFormat, Notation
 
 _BUT_FOR_MODELS = " (a model may also learn their means of the target)"
 _FEW_ROWS = 16
@@ -74,15 +74,18 @@ class Encoder:
         each category one column, of its values' positions, in place of the 0/1 columns.
         """
         types, levels = list(columns.types), list(columns.levels)
-        steps: list[Step] = []
+        steps, formats = list[Step](), dict(columns.formats)
         for j, kind in enumerate(columns.kinds):
             levels[j], own = kind.learn(columns, j, ordinal)
             types[j] = kind.name if own else UNUSED.name
             steps += own
+            if commonest := commonest_spellings(columns, j, levels[j] or ()):
+                format = formats.get(columns.names[j], ColumnFormat())
+                formats[columns.names[j]] = format._replace(commonest=commonest)
         if not steps:
             why = [*columns.notes, *_left_out(columns, types)]
             raise InputError(" ".join(["There is nothing to learn from.", *why[:5]]))
-        labelling = columns.named, columns.numbered, columns.zones, columns.formats
+        labelling = columns.named, columns.numbered, columns.zones, formats
         schema = Schema(columns.names, tuple(types), tuple(levels), *labelling)
 
         numbers = [step for step in steps if isinstance(step, Filled)]

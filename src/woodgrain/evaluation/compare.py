@@ -53,7 +53,7 @@ def compare(
     """Compare methods on the same ten random halvings of the rows.
 
     Args:
-        X: an array or frame of numbers, text and gaps.
+        X: an array or frame of numbers, text and missing values.
         y: a label or a number for each row.
         methods: registered names, which may carry parameters ("bagging:n_estimators=20"), or
             ``{label: name or scikit-learn model}``. Such a model gets encoded and scaled numbers,

@@ -2,7 +2,8 @@
 
 - woodgrain's own models read the table themselves.
 - A Pipeline, or a search or wrapper around one, gets the rows as they were given, since its steps
-  may pick columns by name. If it refuses their text or gaps, it is treated like the next kind.
+  may pick columns by name. If it refuses their text or missing values, it is treated like the
+  next kind.
 - Any other model gets numbers: encoded, filled and scaled as learnt from the training rows.
 """
 
@@ -263,7 +264,7 @@ def _take(X: Any, rows: Ints) -> Any:
 
 
 def _refusal(estimator: Estimator, columns: Columns) -> Exception | None:
-    """Why a model cannot learn from the table's text or gaps, if so. This fit is dropped."""
+    """Why a model cannot learn from the table's text or missing values. This fit is dropped."""
     if all(levels is None for levels in columns.levels) and not np.isnan(columns.values).any():
         return None
     try:

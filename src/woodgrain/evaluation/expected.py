@@ -21,13 +21,13 @@ class Expected:
         self, name: str, value: float, interval: tuple[float, float], rows: int
     ) -> str | None:
         """Whether a new score is the "same", or "better" or "worse" than both intervals allow."""
-        if math.isnan(gap := value - self.scores.get(name, math.nan)):
+        if math.isnan(difference := value - self.scores.get(name, math.nan)):
             return None
-        up = bool(gap > 0)  # each interval counts on the side that faces the other
+        up = bool(difference > 0)  # each interval counts on the side that faces the other
         old, new = abs(self.intervals[name][up] - self.scores[name]), abs(interval[not up] - value)
         # A few rows may agree by luck, so allow them the spread that the held-out rows showed.
         new = max(old * math.sqrt(self.rows / rows), new)
-        if not abs(gap) > math.hypot(old, new):
+        if not abs(difference) > math.hypot(old, new):
             return "same"
         return "better" if up == SCORES[name].higher_is_better else "worse"
 

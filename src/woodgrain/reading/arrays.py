@@ -5,7 +5,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from woodgrain._base.arrays import Array, Ints
+from woodgrain._base.arrays import Array, Bools, Ints
+from woodgrain.reading.names import tidy
 
 Cells = Any  # an Arrow array, chunked or not
 
@@ -43,6 +44,15 @@ def to_text(cells: Cells) -> Cells:
     if is_text(cells) or not is_opaque(cells.type):
         return cells.cast(pa.string())
     return as_cells([None if value is None else str(value) for value in cells.to_pylist()])
+
+
+def text_at(cells: Cells, place: int) -> str:
+    return tidy(to_text(cells[place : place + 1])[0].as_py() or "")
+
+
+def are_blank(cells: Cells) -> Bools:
+    blank = pc.utf8_is_space(plain(cells)) if is_text(cells) else cells.is_null(nan_is_null=True)
+    return to_numpy(blank.fill_null(True))
 
 
 def is_opaque(kind: Any) -> bool:

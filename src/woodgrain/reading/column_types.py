@@ -18,9 +18,9 @@ from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.errors import InputError
 from woodgrain._base.words import counted, listed
 from woodgrain.reading import dates
-from woodgrain.reading.arrays import Cells, is_text, plain, sample, to_numpy
-from woodgrain.reading.names import likeness, suggests_code, suggests_date, suggests_identifier
-from woodgrain.reading.notation import as_times, text_at
+from woodgrain.reading.arrays import Cells, is_text, plain, sample, text_at, to_numpy
+from woodgrain.reading.names import look_alikes, suggests_code, suggests_date, suggests_identifier
+from woodgrain.reading.notation import as_times
 from woodgrain.reading.numerals import (
     ERROR_CELLS,
     FEW_VALUES,
@@ -29,6 +29,7 @@ from woodgrain.reading.numerals import (
     NOT_AVAILABLE,
     UNCLEAR,
     Numbers,
+    are_amounts,
     are_meant_as_numbers,
     is_code,
     is_numeral,
@@ -66,7 +67,7 @@ _PADDED = "Read {} as a category of codes, which would lose digits as numbers (s
 _MIXED = "Read {} as a category, since it mixes numbers with words."
 _AS_TEXT = "The file stores {} as text. To read that as numbers or dates, give it to --use."
 _MISTYPED = "Read {} as numbers or dates, though stored as text (see --categorical)."
-_ALIKE = "Values in {} that look alike, such as Red and red, are kept apart."
+_ALIKE = "In {{}}, {} look alike, but are kept apart. If they mean the same, spell them alike."
 _NUMBERED_DAYS = "Read the numbers in {} as dates (--use keeps them as numbers)."
 _SECONDS = "Read {} as seconds. Without --use, a model also gets a date's weekday and season."
 
@@ -137,7 +138,7 @@ class ColumnTyper:
 
     def _inferred(self, name: str, cells: Cells) -> Any:
         numbers = None
-        if len(cells) <= 4 * _SAMPLE or self._share_of_words(sample(cells, 200)) < 0.75:
+        if len(cells) <= 4 * _SAMPLE or self._share_of_words(name, sample(cells, 200)) < 0.75:
             numbers = self.source.numbers(name, cells)
             if are_meant_as_numbers(numbers.values, cells.filter(numbers.words)):
                 return self._numbers(name, cells, numbers)
@@ -154,6 +155,8 @@ class ColumnTyper:
         """
         some, in_sheet = sample(cells, _SAMPLE), self.source.raw.laid_out
         texts = some.unique()
+        if are_amounts(texts):
+            return True
         lone = len(texts) >= _TOO_FEW_TO_JUDGE and len(texts) > len(some) / 2
         if not (in_sheet or lone):
             return False
@@ -166,11 +169,9 @@ class ColumnTyper:
         measured = not _are_whole(values) or (in_sheet and not any(map(is_code, texts.to_pylist())))
         return bool(measured and not words.any() and len(np.unique(values)) == len(values))
 
-    def _share_of_words(self, texts: Cells) -> float:
-        return float(
-            read_numbers(texts, self.source.decimal, self.source.missing).words.sum()
-            / max(1, len(texts))
-        )
+    def _share_of_words(self, name: str, texts: Cells) -> float:
+        words = read_numbers(texts, self.source.decimal_of(name, texts), self.source.missing).words
+        return float(words.sum() / max(1, len(texts)))
 
     def _are_durations(self, cells: Cells, surely: bool = False) -> bool:
         """A few terms such as "30 days" and "60 days" are a category."""
@@ -297,8 +298,8 @@ class ColumnTyper:
         if inferred and column is not None and column.isna().sum() > cells.null_count:
             for mark in sorted(ERROR_CELLS.intersection(plain(cells).unique().to_pylist())):
                 self.note(f"In {{}}, the spreadsheet's error {mark!r} is read as missing.", name)
-        if len(set(map(likeness, values))) < len(values):
-            self.note(_ALIKE, name)
+        if groups := look_alikes(values):
+            self.note(_ALIKE.format(listed(values[place][:60] for place in groups[0])), name)
         for mark in (value for value in values if value.lower() in NOT_AVAILABLE):
             self.note(
                 f"In {{}}, {mark!r} is read as a value. If it means missing, give --missing.", name

@@ -42,6 +42,14 @@ def likeness(value: str) -> str:
     return key.removesuffix(".") or key
 
 
+def look_alikes(values: Iterable[str]) -> list[list[int]]:
+    """The positions of each set of values that have one `likeness`."""
+    alike: dict[str, list[int]] = {}
+    for place, value in enumerate(values):
+        alike.setdefault(likeness(value), []).append(place)
+    return [places for places in alike.values() if len(places) > 1]
+
+
 def label_rank(name: str) -> int | None:
     """0 for a name that means "label", 1 for one that often does, and otherwise None."""
     words = _words(name)

@@ -11,10 +11,27 @@ import pyarrow.compute as pc
 
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.errors import InputError
-from woodgrain.reading.arrays import Cells, as_cells, factorize, is_text, plain, to_numpy, to_text
+from woodgrain.reading.arrays import (
+    Cells,
+    as_cells,
+    factorize,
+    is_text,
+    plain,
+    sample,
+    text_at,
+    to_numpy,
+    to_text,
+)
 from woodgrain.reading.dates import Times, parse_durations, read_dates, seconds_of
 from woodgrain.reading.names import tidy
-from woodgrain.reading.numerals import ERROR_CELLS, Numbers, blank_missing, read_numbers, symbols
+from woodgrain.reading.numerals import (
+    ERROR_CELLS,
+    Numbers,
+    blank_missing,
+    decimal_mark,
+    read_numbers,
+    symbols,
+)
 
 FORMATS_KEY = "woodgrain.formats"  # in a frame's `attrs`: each `ColumnFormat`, as a dict
 
@@ -37,13 +54,15 @@ class ColumnFormat(NamedTuple):
     day_first: bool | None = None
     missing: tuple[str, ...] = ()  # words among dates, such as "pending"
     text: bool = False  # whether its words are learnt from, whatever it looks like
+    commonest: tuple[str, ...] = ()  # of each set of levels that look alike, such as Red and red
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> "ColumnFormat":
         """From `_asdict`, also after a trip through JSON."""
         order = None if fields["day_first"] is None else bool(fields["day_first"])
         missing = tuple(map(str, fields["missing"]))
-        return cls(str(fields["sign"]), order, missing, bool(fields.get("text")))
+        commonest = tuple(map(str, fields.get("commonest", ())))
+        return cls(str(fields["sign"]), order, missing, bool(fields.get("text")), commonest)
 
 
 class CellReader:
@@ -55,7 +74,7 @@ class CellReader:
     unit = "row"  # what the number of a row counts
     tidies = False  # whether a category's cells are spelt as `level` says, as a file's are
     untyped: Collection[str] = ()  # columns of text of no declared type
-    percent: Collection[str] = ()  # a sheet's columns that hold fractions and show percentages
+    signed: Collection[str] = ()  # a sheet's columns whose sign comes from a number format
 
     def __init__(self, given: Notation, usual: Notation) -> None:
         self.given, self.formats = given, dict[str, ColumnFormat]()
@@ -107,10 +126,16 @@ class CellReader:
         recoded = np.array([*(places.get(value, -1) for value in values), -1], dtype=small)
         return pd.Categorical.from_codes(recoded.take(codes), levels, validate=False)
 
+    def decimal_of(self, name: str, texts: Cells) -> str | None:
+        """The table's decimal mark. Text of a declared type has only its own cells to show one."""
+        if self.decimal or name in self.untyped:
+            return self.decimal
+        return decimal_mark(sample(texts, 500).to_pylist())
+
     def numbers(self, name: str, cells: Cells) -> Numbers:
         """Numbers, missing values and words. Booleans are 0 and 1, and times are seconds."""
         if is_text(cells):
-            numbers = read_numbers(cells, self.decimal, self.missing)
+            numbers = read_numbers(cells, self.decimal_of(name, cells), self.missing)
             if (signs := symbols(numbers.spellings)) and not numbers.words.any():
                 if len(signs) > 1:
                     mixed = " and ".join(signs)
@@ -179,10 +204,6 @@ class CellReader:
 def is_printed_decimal(cells: Cells) -> bool:
     """Whether a file's numbers are read as they print, which is how a CSV file of them is read."""
     return bool(pa.types.is_float32(cells.type) or pa.types.is_decimal(cells.type))
-
-
-def text_at(cells: Cells, place: int) -> str:
-    return tidy(to_text(cells[place : place + 1])[0].as_py() or "")
 
 
 def as_times(seconds: Floats, cells: Cells, is_date: bool, zoned: bool = False) -> Any:

@@ -23,11 +23,14 @@ ERROR_CELLS = frozenset(
 # Among numbers these mark a missing value. Among words they are values like any other.
 NOT_AVAILABLE = frozenset({"na", "n/a", "nan", "null", "<na>", "\\n"})
 MISSING_MARKS = NOT_AVAILABLE | {"", "?", "-", ".", "none", *map(str.lower, ERROR_CELLS)}
+# The words for no and for yes, which new rows may use for one another and for 0 and 1.
+TRUTHS = dict.fromkeys(["false", "no", "n", "f"], 0) | dict.fromkeys(["true", "yes", "y", "t"], 1)
 SYMBOLS = "$€£¥₹%"
 UNCLEAR = r"^[^\d.,]*[1-9]\d{0,2}[.,]\d{3}\D*$"  # for Arrow: its mark may part thousands, or not
+UNCLEAR_MARK = "Its mark may part thousands or decimals, so convert the column to numbers"
 
 _USUAL_MARKS = sorted({f(mark) for mark in MISSING_MARKS for f in (str, str.upper, str.title)})
-_TRUTH = {"true": "1", "false": "0"}
+_BOOLEANS = {"true": "1", "false": "0"}
 _SYMBOL = re.compile(rf"^([-+]?)[{SYMBOLS}] ?(?=[-+.,\d])|(?<=\d) ?[{SYMBOLS}]$")
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _PLAIN = re.compile(rf"[-+]?(?:\d++\.?\d*+|\.\d++){_EXPONENT}")
@@ -125,7 +128,7 @@ def parse_number(text: str, decimal: str | None) -> float | None:
     if text in MISSING_MARKS:
         return np.nan
     try:
-        return None if "_" in text else float(_TRUTH.get(text, text))  # Python reads 1_2 as 12
+        return None if "_" in text else float(_BOOLEANS.get(text, text))  # Python reads 1_2 as 12
     except ValueError:
         return None
 
@@ -151,6 +154,13 @@ def are_meant_as_numbers(values: Floats, words: Cells) -> bool:
     )  # beside "<0.5" and "trace"
     slips = len(spellings) <= 2 or ((measured or 10 * len(words) <= count) and codes < _MANY_CODES)
     return bool(slips) and distinct > MOST_NUMERALS_IN_A_CATEGORY
+
+
+def are_amounts(some: Cells) -> bool:
+    """Whether a sample of text has many numbers with a sign, as $1,889.50 has, and so no codes."""
+    texts = some.unique().drop_null()
+    signed = texts.filter(pc.match_substring_regex(texts, f"[{SYMBOLS}]")).to_pylist()
+    return sum(map(is_numeral, signed)) > max(MOST_NUMERALS_IN_A_CATEGORY, len(texts) / 2)
 
 
 def is_numeral(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from woodgrain._base.arrays import Ints
 from woodgrain.reading.arrays import Cells
 from woodgrain.reading.formats.base import RawTable, ReadOptions, placeholder
-from woodgrain.reading.formats.rows import data_rows, in_their_places
+from woodgrain.reading.formats.rows import in_their_places, marked_rows, only_data
 from woodgrain.reading.names import tidy
 from woodgrain.reading.notation import CellReader, Notation
 
@@ -24,7 +24,7 @@ class TableReader(CellReader):
         self.untyped = {self.names[place] for place in raw.untyped}
         self.categories = {self.names[place] for place in raw.categories}
         self.unused = {self.names[place]: why for place, why in raw.unused.items()}
-        self.percent = {self.names[place] for place in raw.percent}
+        self.signed = {self.names[place] for place in raw.signed}
         self.no_data = raw.no_data
         self.label = None if raw.label is None else self.names[raw.label]
         if raw.decimal == "," and reading.decimal is None and self.untyped:
@@ -42,12 +42,12 @@ class TableReader(CellReader):
 
         Text that is plainly decimals may come as numbers, unless it is wanted as it is `spelled`.
         With `empty_rows`, an empty row keeps its place unless only such rows follow, and so does
-        each row in `no_data`, with null cells. `known` values never mark a row of totals.
+        each row in `no_data`. `known` values never mark a row of totals.
         """
         wanted = set(names)
         places = {place: name for place, name in enumerate(self.names) if name in wanted}
-        batches = data_rows(self.raw, {p: name in spelled for p, name in places.items()}, known)
-        for batch in in_their_places(self.raw, batches) if empty_rows else batches:
+        batches = marked_rows(self.raw, {p: name in spelled for p, name in places.items()}, known)
+        for batch in (in_their_places if empty_rows else only_data)(self.raw, batches):
             yield batch.rows, {name: batch.columns[place] for place, name in places.items()}
 
 

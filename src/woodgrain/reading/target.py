@@ -15,7 +15,7 @@ from woodgrain.reading.column_types import stand_ins
 from woodgrain.reading.dates import holds_dates
 from woodgrain.reading.labels import are_extreme, is_quantity
 from woodgrain.reading.names import label_rank, likeness
-from woodgrain.reading.numerals import MISSING_MARKS, is_code, parse_numbers
+from woodgrain.reading.numerals import MISSING_MARKS, are_amounts, is_code, parse_numbers
 from woodgrain.reading.reader import TableReader
 
 _TINY_CLASS = 5  # rows; with fewer, a half of the table may hold none
@@ -152,11 +152,11 @@ def _whole_if_exact(numbers: Floats) -> Array:
 
 def _may_be_a_quantity(source: TableReader, name: str, cells: Cells) -> bool:
     """Whether the cells are worth reading as numbers: neither declared otherwise, nor codes."""
-    if name in source.categories or (is_text(cells) and name not in source.untyped):
-        return False
-    if holds_dates(cells):
+    if name in source.categories or holds_dates(cells):
         return False
     some = sample(cells, 2000)
+    if is_text(cells) and name not in source.untyped and not are_amounts(some):
+        return False
     values = source.numbers(name, some).values
     if not len(values := values[np.isfinite(values)]):
         return False

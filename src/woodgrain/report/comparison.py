@@ -120,4 +120,4 @@ def _tests(tests: pd.DataFrame, heading: str, score: Score) -> RenderableType:
                 outcome(test.corrected_significant, test.corrected_p),
             ]
         )
-    return table([heading, "gap", "paper's test", "corrected test"], rows, "lrl")
+    return table([heading, "difference", "paper's test", "corrected test"], rows, "lrl")

@@ -38,6 +38,7 @@ class Chunk(NamedTuple):
     rows: Ints  # each row's number in the file
     is_data: Bools  # False for a row of units or totals, which only keeps its place
     unreadable: dict[str, Bools]  # the cells that were taken as missing, by their column's name
+    unit: str  # what the number of a row counts
 
     @property
     def X(self) -> pd.DataFrame:
@@ -50,7 +51,9 @@ class Chunk(NamedTuple):
             return self
         unreadable = {name: failed[which] for name, failed in self.unreadable.items()}
         kept = self.kept[which].reset_index(drop=True)
-        return Chunk(self.columns.take(which), kept, self.rows[which], which[which], unreadable)
+        return Chunk(
+            self.columns.take(which), kept, self.rows[which], which[which], unreadable, self.unit
+        )
 
 
 def chunks_for(
@@ -85,11 +88,12 @@ def chunks_for(
         texts = {*kept, *(own for j, own in found.items() if schema.kinds[j].coded)}
         aliases = {schema.names[j]: own for j, own in found.items()}  # the matcher uses the first
         source.untyped = {*source.untyped, *(a for a in aliases if aliases[a] in source.untyped)}
-        source.percent = {alias for alias in aliases if aliases[alias] in source.percent}
+        source.signed = {alias for alias in aliases if aliases[alias] in source.signed}
         known = {level for levels in schema.levels for level in levels or ()}
         wanted = [*found.values(), *kept]
         for rows, cells in source.batches(wanted, texts, empty_rows=True, known=known):
-            given = ((j, _as_series(cells[own], own in texts)) for j, own in found.items())
+            is_data = ~np.isin(rows, [*source.no_data])
+            given = ((j, _as_series(cells[own], own in texts, is_data)) for j, own in found.items())
             try:
                 columns, unreadable = matcher.convert(given, rows, source, strict=strict)
             except UnreadableCellError as error:
@@ -105,12 +109,11 @@ def chunks_for(
             for name, value, unknown in _unknown_values(schema, columns):
                 what = f"In {name!r}, the model has learnt nothing of values such as {value[:60]!r}"
                 note(f"values of {name}", what, rows[unknown])
-            is_data = ~np.isin(rows, [*source.no_data])
             empty = np.isnan(columns.values).all(axis=1) & is_data
             note("empty", "Rows with only missing values are answered too", rows[empty])
             spelled = {name: _as_spelled(cells[name], name in source.untyped) for name in kept}
             passed = pd.DataFrame(spelled, range(len(rows)), dtype=object)
-            yield Chunk(columns, passed, rows, is_data, unreadable)
+            yield Chunk(columns, passed, rows, is_data, unreadable, source.unit)
         if rows is None:
             raise InputError("The table has no rows.")
         for own in source.notes:
@@ -132,8 +135,10 @@ def sample_of_file(
     return frames[0], frames[1], rows
 
 
-def _as_series(cells: Cells, spelled: bool) -> pd.Series:
+def _as_series(cells: Cells, spelled: bool, is_data: Bools) -> pd.Series:
     """Where a type leaves a choice of spelling or of digits, it is made as for a training file."""
+    if not is_data.all():
+        cells = cells.take(pa.array(np.arange(len(cells)), mask=~is_data))
     if is_printed_decimal(cells):
         cells = to_text(cells) if spelled else to_text(cells).cast(pa.float64())
     elif spelled and pa.types.is_temporal(cells.type):

@@ -82,20 +82,36 @@ class Scorer:
         for chunk in chunks_for(model, self.path, self.keep, part=part, say=say, **options):
             if chunk.is_data.any() and (note := model._drift_note(chunk.data.columns)):
                 say("drift", note)
+            chunk = self._with_exposure(chunk)
             for start in range(0, len(chunk.rows), step):
                 rows = slice(start, start + step)
                 with progress.listening():
                     answers = self._answers(chunk.columns.take(rows), explain)
-                if self.mark_unreadable:
-                    answers["unreadable"] = _marks(chunk, rows)
                 if not (is_data := chunk.is_data[rows]).all():
                     exact = {name: object for name in answers if answers[name].dtype.kind != "f"}
                     answers = answers.astype(exact)[is_data].reindex(answers.index)
+                if self.mark_unreadable:
+                    answers["unreadable"] = _marks(chunk, rows)
                 if clash := chunk.kept.columns.intersection(answers.columns).tolist():
                     raise InputError(
                         f"Cannot keep {listed(clash)}: the output has a column of that name."
                     )
                 yield pd.concat([chunk.kept[rows].reset_index(drop=True), answers], axis="columns")
+
+    def _with_exposure(self, chunk: Chunk) -> Chunk:
+        """No answer can be had without an exposure, so a row that lacks it only keeps its place."""
+        j = getattr(getattr(self.model, "_output", None), "exposure", None)
+        if j is None:
+            return chunk
+        name, exposure = chunk.columns.names[j], chunk.columns.values[:, j]
+        lacking = ~(exposure >= 0) & chunk.is_data
+        if lacking.any() and not self.mark_unreadable:
+            raise InputError(
+                f"{self.path}: The exposure {name!r} is missing or negative in {chunk.unit} "
+                f"{chunk.rows[lacking.argmax()]:,}. Correct that cell. {_GO_ON}"
+            )
+        exposure[~(is_data := chunk.is_data & ~lacking)] = 1
+        return chunk._replace(is_data=is_data, unreadable=chunk.unreadable | {name: lacking})
 
     def _answers(self, columns: Columns, explain: "Explainer | None") -> pd.DataFrame:
         model = self.model

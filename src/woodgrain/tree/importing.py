@@ -17,7 +17,7 @@ def imported_trees(
     right: Ints,
     column: Ints,
     threshold: Floats,
-    gaps_left: Bools,
+    missing_left: Bools,
     level_sets: Mapping[int, Array],
     weights: Floats,
     values: Floats,
@@ -28,8 +28,9 @@ def imported_trees(
 
     The arrays from `left` to `values` run over all the nodes, tree after tree. `left` and `right`
     count within a tree, and are −1 in a leaf. The root is first, and each inner node comes after
-    its parent. A row goes left if its value is at most `threshold`, or is a gap where `gaps_left`.
-    A node in `level_sets` instead sends left the codes whose bits are set in its 32-bit words.
+    its parent. A row goes left if its value is at most `threshold`, or is missing and
+    `missing_left`. A node in `level_sets` instead sends left the codes whose bits are set in its
+    32-bit words.
     """
     inner = np.flatnonzero(np.asarray(left) >= 0)
     firsts = np.append(0, np.cumsum(sizes))
@@ -37,7 +38,7 @@ def imported_trees(
     first_cuts = np.searchsorted(inner, firsts)
     number = np.arange(len(inner)) - first_cuts[tree]  # of each cut, within its tree
     sets = np.searchsorted(inner, list(level_sets))
-    flipped = np.asarray(gaps_left, bool)[inner]
+    flipped = np.asarray(missing_left, bool)[inner]
     flipped[sets] = False
 
     # The children of a tree's cut k go to places 2k + 1 and 2k + 2.

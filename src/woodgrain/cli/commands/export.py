@@ -21,6 +21,8 @@ def export(
 
     check_output(out, model, kind="graph")
     export(loaded := load(model), out)
-    if getattr(loaded, "_threshold", None) is not None:
-        print_notes(["The graph gives probabilities. Its metadata holds the model's threshold."])
+    if getattr(loaded, "_decision", None) is not None:
+        rule = "decision rule, under `decision`" if loaded._threshold is None else "threshold"
+        note = "The graph gives probabilities, and the likeliest class may not be the answer."
+        print_notes([f"{note} Its metadata holds the model's {rule}."])
     print_status(f"Wrote {out}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import numbers
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -21,11 +22,12 @@ from woodgrain.data.kinds.number import advice_on
 from woodgrain.data.steps import OneHot, Ordinal, Step
 from woodgrain.reading.arrays import as_cells
 from woodgrain.reading.dates import look_like_dates
-from woodgrain.reading.names import tidy
-from woodgrain.reading.notation import CellReader
+from woodgrain.reading.names import look_alikes, tidy
+from woodgrain.reading.notation import CellReader, ColumnFormat
 from woodgrain.reading.numerals import (
     ERROR_CELLS,
     MOST_NUMERALS_IN_A_CATEGORY,
+    TRUTHS,
     parse_numbers,
 )
 from woodgrain.reading.numerals import FEW_VALUES as FEW_VALUES
@@ -42,7 +44,7 @@ _SAMPLE = 200  # distinct values, which are enough to tell what some text looks 
 _AS_SPACES = str.maketrans(PADDING, " " * len(PADDING))
 _LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 _WIDE = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
-_TRUTHS = ("true", "yes", "y", "t", "1", "1.0"), ("false", "no", "n", "f", "0", "0.0")
+_TRUTHS = TRUTHS | {"0": 0, "0.0": 0, "1": 1, "1.0": 1}
 
 
 class CategoryKind(Kind):
@@ -140,14 +142,19 @@ def folded(text: str) -> str:
 
 
 class Spellings:
-    """The level that a new cell stands for. A spelling that two levels share stands for neither.
+    """The level that a new cell stands for.
 
+    A spelling that two levels share stands for the commoner, which the `format` names.
     Text is looked up as it is, then `trimmed`, then `folded`. An exported graph does the same.
     """
 
-    def __init__(self, levels: Levels | None, missing: Iterable[str] = ()) -> None:
+    def __init__(
+        self, levels: Levels | None, missing: Iterable[str] = (), format: ColumnFormat | None = None
+    ) -> None:
         self._levels, self._marks = (*(levels or ()), MISSING), ("?", *missing, *ERROR_CELLS)
         self._exact = {level: code for code, level in enumerate(self._levels) if level}
+        commonest = () if format is None else format.commonest
+        self._preferred = {self._exact[level] for level in commonest if level in self._exact}
 
     def level(self, cell: Any) -> str | None:
         text = cell if type(cell) is str else spelling(cell)
@@ -172,7 +179,7 @@ class Spellings:
 
     @cached_property
     def _trimmed(self) -> dict[str, int]:
-        own = _unambiguous((trimmed(level), code) for level, code in self._exact.items())
+        own = self._settled((trimmed(level), code) for level, code in self._exact.items())
         return dict.fromkeys((MISSING, *self._marks), -1) | own
 
     @cached_property
@@ -181,10 +188,10 @@ class Spellings:
         others = [(key, code) for level, code in own for key in _respelt(level)]
         if len(own) <= FEW_VALUES:  # such words are typed by hand
             others += [(key, code) for level, code in own for key in _as_typed(level)]
-        if all(any(key in truth for truth in _TRUTHS) for key, _ in own):
-            others += [(word, c) for key, c in own for t in _TRUTHS if key in t for word in t]
+        if all(key in _TRUTHS for key, _ in own):
+            others += [(w, c) for key, c in own for w in _TRUTHS if _TRUTHS[w] == _TRUTHS[key]]
         taken = {key for key, _ in own}
-        return _unambiguous(own + [pair for pair in others if pair[0] not in taken])
+        return self._settled(own + [pair for pair in others if pair[0] not in taken])
 
     @cached_property
     def _by_value(self) -> dict[Any, int]:
@@ -193,12 +200,33 @@ class Spellings:
         values = [
             t if np.isnan(x) else x for t, x in zip(texts, parse_numbers(texts)[0], strict=True)
         ]
-        return _unambiguous(zip(values, self._exact.values(), strict=True))
+        return self._settled(zip(values, self._exact.values(), strict=True))
+
+    def _settled(self, pairs: Iterable[tuple[Any, int]]) -> dict[Any, int]:
+        """Without the keys that still stand for more than one code."""
+        found: dict[Any, int] = {}
+        shared: dict[Any, set[int]] = {}
+        for key, code in pairs:
+            if found.setdefault(key, code) != code:
+                shared.setdefault(key, {found[key]}).add(code)
+        for key, codes in shared.items():
+            del found[key]
+            if len(preferred := codes & self._preferred) == 1:
+                found[key] = preferred.pop()
+        return found
+
+
+def commonest_spellings(columns: Columns, j: int, kept: Levels) -> Levels:
+    """Of each set of `kept` levels that look alike, the one that most rows have."""
+    if not (groups := look_alikes(kept)):
+        return ()
+    counts = Counter(columns.strings(j))
+    return tuple(max((kept[k] for k in group), key=counts.__getitem__) for group in groups)
 
 
 def _spellings(known: Known) -> Spellings:
     if "spellings" not in known.cache:
-        known.cache["spellings"] = Spellings(known.levels, known.missing)
+        known.cache["spellings"] = Spellings(known.levels, known.missing, known.format)
     return known.cache["spellings"]
 
 
@@ -219,12 +247,6 @@ def _as_typed(level: str) -> Iterator[str]:
         yield from (case(level).translate(_WIDE) for case in (str.lower, str.upper, str.title))
 
 
-def _unambiguous(pairs: Iterable[tuple[Any, int]]) -> dict[Any, int]:
-    found: dict[Any, int] = {}
-    shared = {key for key, code in pairs if found.setdefault(key, code) != code}
-    return {key: code for key, code in found.items() if key not in shared}
-
-
 def _value_of(cell: Any) -> Any:
     if isinstance(cell, datetime.date):
         return date_text(pd.Timestamp(cell).tz_localize(None).timestamp())
@@ -236,7 +258,7 @@ def _conversion_note(name: str, levels: Levels) -> str | None:
     if len(levels) <= MOST_NUMERALS_IN_A_CATEGORY:
         return None
     some = list(levels[:: len(levels) // _SAMPLE + 1])
-    lead = f"Column {name!r} holds text, so it is a category. If it is meant as"
+    lead = f"Column {name!r} holds text. If it is meant as"
     if look_like_dates(as_cells(some)):
         return f"{lead} dates, convert it with pandas.to_datetime."
     return f"{lead} numbers, {advice}." if (advice := advice_on(some)) else None

@@ -12,13 +12,20 @@ from woodgrain._base.errors import InputError
 from woodgrain.data import cells
 from woodgrain.data.kinds.base import Converted, Kind, Known, unreadable
 from woodgrain.reading import dates, numerals
-from woodgrain.reading.arrays import Cells, as_cells, factorize, plain, sample, to_numpy
+from woodgrain.reading.arrays import Cells, factorize, plain, sample, to_numpy
 from woodgrain.reading.names import tidy
 from woodgrain.reading.notation import CellReader
 from woodgrain.reading.numerals import parse_number, parse_numbers, read_numbers, symbols
 
 _PLAIN = (float, int, bool)
-_TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "y": 1.0, "n": 0.0}
+_SIGNS_IN_NAMES = {
+    "$": "usd|dollars?",
+    "€": "eur|euros?",
+    "£": "gbp",
+    "¥": "jpy|cny|yen",
+    "₹": "inr",
+    "%": "pct|percent|percentage",
+}
 _LARGEST_FRACTION = 5  # a column that is often beyond this holds no fractions
 
 
@@ -33,24 +40,24 @@ class NumberKind(Kind):
             return Converted(cells.as_floats(column))
         if held not in ("text", "mixed"):
             return None
-        if held == "text" and declared:
-            return (
-                Converted(reader.numbers(name, cells.as_texts(column)).values)
-                if _is_measured(column)
-                else None
-            )
+        some = cells.some_texts(column)
+        decimal, amounts = reader.decimal_of(name, some), numerals.are_amounts(some)
+        if held == "text" and declared and not amounts and not _is_measured(column, decimal):
+            return None
         texts = cells.as_texts(column)
-        values, words = parse_numbers(texts)
-        if not numerals.are_meant_as_numbers(values, texts.filter(words)):
+        values, words, _ = reader.numbers(name, texts)
+        if not (amounts or numerals.are_meant_as_numbers(values, texts.filter(words))):
             return None
         if words.any():
-            row = int(words.argmax())
-            raise InputError(
-                f"Column {name!r} holds numbers, but row {row + 1} has {column.iloc[row]!r}. "
-                "Correct or empty that cell, or pass a frame in which the column has the category "
-                "dtype."
+            cell = str(column.iloc[row := int(words.argmax())])
+            remedy = (
+                numerals.UNCLEAR_MARK if numerals.is_numeral(cell) else "Correct or empty that cell"
             )
-        return Converted(reader.numbers(name, texts).values)
+            raise InputError(
+                f"Column {name!r} holds numbers, but row {row + 1} has {cell!r}. {remedy}, or pass "
+                "a frame in which the column has the category dtype."
+            )
+        return Converted(values)
 
     def match(self, known: Known, column: pd.Series, held: str, reader: CellReader) -> Converted:
         if held == "number":
@@ -72,14 +79,15 @@ class NumberKind(Kind):
         return Converted(np.array(cells, np.float64)) if fine else None
 
 
-def _is_measured(column: pd.Series) -> bool:
+def _is_measured(column: pd.Series, decimal: str | None) -> bool:
     """Whether declared text would serve badly as a category, and is plainly a measurement.
 
     That is what `pandas.read_csv` makes of a column of numbers with one blank or "?" among them.
     """
-    if parse_numbers(cells.some_texts(column))[1].any():
+    if parse_numbers(cells.some_texts(column), decimal)[1].any():
         return False
-    numbers, words = parse_numbers(texts := plain(cells.as_texts(column)).unique().drop_null())
+    texts = plain(cells.as_texts(column)).unique().drop_null()
+    numbers, words = parse_numbers(texts, decimal)
     if len(texts) <= numerals.MOST_NUMERALS_IN_A_CATEGORY or words.any():
         return False
     numbers = numbers[np.isfinite(numbers)]
@@ -106,7 +114,7 @@ def _of_text(known: Known, texts: Cells, reader: CellReader) -> Converted:
     patterns = []
     if set(symbols(spellings)) - {known.format and known.format.sign}:
         patterns.append(f"[{numerals.SYMBOLS}\uff04\uff05]")
-    if any(text.lower() in _TRUTHS for text in spellings):
+    if any(text.lower() in numerals.TRUTHS for text in spellings):
         patterns.append("true|false")
     if reader.given.decimal is None:
         patterns.append(numerals.UNCLEAR)
@@ -125,7 +133,7 @@ def _of_text(known: Known, texts: Cells, reader: CellReader) -> Converted:
 def _number(known: Known, text: str, reader: CellReader) -> float | None:
     """What a cell means in this column, if that is plain."""
     quantiles = known.quantiles
-    if (truth := _TRUTHS.get(text.lower())) is not None:
+    if (truth := numerals.TRUTHS.get(text.lower())) is not None:
         return truth if quantiles is None or np.isin(quantiles, (0, 1)).all() else None
     if unit := _unit_in(known.name):
         text = re.sub(rf"(?i)(?<=\d) ?{re.escape(unit)}$", "", text)
@@ -136,8 +144,12 @@ def _number(known: Known, text: str, reader: CellReader) -> float | None:
         return value
     if known.format and known.format.sign:
         return value if signs == [known.format.sign] else None
+    # A sheet's number format changes no value, and an old model file does not know its signs.
+    fits = known.format is None or known.name in reader.signed or _is_in_name(signs[0], known.name)
     if signs == ["%"]:
-        return _percentage(known, value, reader)
+        return _percentage(known, value, reader, fits)
+    if not fits:
+        return None
     if not reader.format(known.name).sign:  # the model knows no currency, but there is only one
         reader.remember(known.name, sign=signs[0])
     return value if signs == [reader.format(known.name).sign] else None
@@ -147,6 +159,10 @@ def _unit_in(name: str) -> str | None:
     """The last word of a name such as "weight (kg)", which a cell may repeat."""
     words = re.findall(r"[^\W\d_]+", name)
     return words[-1] if words and "per" not in words and "/" not in name else None
+
+
+def _is_in_name(sign: str, name: str) -> bool:
+    return sign in name or bool(re.search(rf"(?i)(\b|_)({_SIGNS_IN_NAMES[sign]})(\b|_)", name))
 
 
 def _by_either_mark(text: str, usual: str | None, quantiles: Floats | None) -> float | None:
@@ -166,20 +182,20 @@ def _by_either_mark(text: str, usual: str | None, quantiles: Floats | None) -> f
     return None if whole and fits and default == small else default
 
 
-def _percentage(known: Known, value: float, reader: CellReader) -> float | None:
-    """90% for a model that learnt from numbers with no sign: 90, or 0.9."""
+def _percentage(known: Known, value: float, reader: CellReader, fits: bool) -> float | None:
+    """90% for a model that learnt from numbers with no sign: 0.9, or 90 if the sign `fits`."""
     sizes = np.zeros(1) if known.quantiles is None else np.abs(known.quantiles)
     if np.quantile(sizes, 0.8) > _LARGEST_FRACTION:
-        return value
+        return value if fits else None
     if known.format is None:  # as the release that stored the model read it
-        return value / 100 if known.name in reader.percent else value
-    return value / 100 if sizes.max() <= 1 or known.name in reader.percent else None
+        return value / 100 if known.name in reader.signed else value
+    return value / 100 if sizes.max() <= 1 or known.name in reader.signed else None
 
 
 def advice_on(texts: list[str]) -> str | None:
     """How to convert a sample of declared text, if it looks like numbers."""
-    if parse_numbers(as_cells(texts))[1].mean() <= 0.1:
-        return "convert it with pandas.to_numeric; if not, give it the category dtype"
+    if parse_numbers(texts)[1].mean() <= 0.1:
+        return 'convert it with pandas.to_numeric(column, errors="coerce")'
     if sum(map(numerals.is_numeral, texts)) >= 0.9 * len(texts):  # such as 12,5 or 1,250
         return "give pandas.read_csv its decimal or thousands"
     return None

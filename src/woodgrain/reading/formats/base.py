@@ -74,7 +74,7 @@ class RawTable:
     laid_out: bool = False  # whether it is a sheet or delimited text, which may hold empty rows
     start: int | None = None  # from this number on, each that `batches` skips is an empty row
     no_data: set[int] = field(default_factory=set)  # but for these, such as a repeated header
-    percent: Collection[int] = ()  # stored as fractions, but shown and given as "90%"
+    signed: Collection[int] = ()  # stored as plain numbers, but shown and given as "90%" or "$5"
     label: int | None = None  # the column that the file itself calls the label
     untyped: Collection[int] = ()  # text of no declared type
     categories: Collection[int] = ()  # declared to be categories

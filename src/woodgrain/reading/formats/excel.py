@@ -19,7 +19,7 @@ from woodgrain._base.words import counted, listed
 from woodgrain.reading.arrays import Cells, as_cells
 from woodgrain.reading.formats.base import Batch, RawTable, ReadOptions, refusing_damage
 from woodgrain.reading.formats.layout import find_layout, first_rows
-from woodgrain.reading.formats.rows import TOTALS
+from woodgrain.reading.formats.totals import TOTALS
 from woodgrain.reading.numerals import decimal_mark, is_code, is_numeral, parse_numbers
 
 OLD_MAGIC = b"\xd0\xcf\x11\xe0"
@@ -232,7 +232,7 @@ def _table(
         laid_out=True,
         start=layout.start,
         no_data=layout.left_out,
-        percent={place for place, sign in enumerate(signs) if sign == "%"},
+        signed={place for place, sign in enumerate(signs) if sign},
         untyped=untyped,
         decimal=decimal,
     )

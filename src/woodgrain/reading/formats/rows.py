@@ -1,58 +1,70 @@
 """Which rows are data, in any format: not the empty ones, nor a row of units or of totals."""
 
-import math
 import re
 from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from woodgrain._base.arrays import Bools
 from woodgrain._base.limits import check_size
-from woodgrain.reading.arrays import Cells, is_opaque, is_text, plain, to_numpy, to_text
+from woodgrain._base.words import counted
+from woodgrain.reading.arrays import Cells, are_blank, is_opaque, is_text, text_at, to_text
 from woodgrain.reading.formats.base import Batch, RawTable
-from woodgrain.reading.numerals import MISSING_MARKS, is_numeral, parse_numbers
-
-TOTALS = re.compile(r"\s*((grand )?totals?|sum|average|mean):?\s*", re.IGNORECASE)
+from woodgrain.reading.formats.totals import closing_rows, labelled_totals
+from woodgrain.reading.numerals import MISSING_MARKS, is_numeral
 
 _UNIT = re.compile(r"(?!(?i:true|false|yes|no|inf|infinity)$)([^-+<>~\d#]|1/).{0,29}")
 _BELOW_UNITS = 200  # rows that show what a column holds
-_FEWEST_SUMMED = 10  # fewer rows may add up to the next by chance
-_LABEL_PLACES = 3  # of the columns in which to look for the word "Total"
+_LABEL_PLACES = 3  # the first columns, which may hold the word "Total", are read even if unwanted
 
 
-def data_rows(raw: RawTable, wanted: Mapping[int, bool], known: Collection[str]) -> Iterator[Batch]:
-    """The rows of data. Those of units and totals join `raw.no_data`, with a note.
+def marked_rows(
+    raw: RawTable, wanted: Mapping[int, bool], known: Collection[str]
+) -> Iterator[Batch]:
+    """The rows that are not empty. Those of units and totals join `raw.no_data`, with a note.
 
-    A row that starts with a `known` value, such as the grade "Average", holds no totals.
+    A `known` value, such as the grade "Average", marks no totals.
     """
-
-    def without(batch: Batch, place: int, what: str) -> Batch:
-        raw.no_data.add(row := int(batch.rows[place]))
-        raw.notes.append(f"{raw.unit.capitalize()} {row:,} is taken as a row of {what}, not data.")
-        return _where(batch, batch.rows != row)
-
-    above, last, is_held = None, None, False
+    ordinary, totals = set(known), list[int]()
+    above, held, closing = None, None, 0
     if not raw.laid_out:  # text and sheets give every column anyway
         wanted = {**dict.fromkeys(range(len(raw.names))[:_LABEL_PLACES], False), **wanted}
     for batch in raw.batches(wanted):
         batch = _where(batch, _are_filled(batch)) if raw.laid_out else batch
         if not len(batch.rows):
             continue
-        if last is None and (raw.laid_out or batch.rows[0] == 1) and _starts_with_units(batch):
-            batch = without(batch, 0, "units")
-        if last is not None and is_held:
-            yield last
-        above, last = last, batch
+        if above is None and (raw.laid_out or batch.rows[0] == 1) and _starts_with_units(batch):
+            raw.no_data.add(row := int(batch.rows[0]))
+            raw.notes.append(
+                f"{raw.unit.capitalize()} {row:,} is taken as a row of units, not data."
+            )
+        if held is not None:
+            yield held
+        if columns := [*_readable(batch)]:
+            found = labelled_totals(columns, ordinary, above is None)
+            closing = closing_rows(columns, found, above, known)
+            totals += (rows := batch.rows[found].tolist())
+            raw.no_data.update(rows)
         # A batch waits only if it may end in totals, so that a stream is answered as it comes.
-        if not (is_held := _ends_in_totals(batch, above, known)):
+        above, held = columns, batch if closing else None
+        if held is None:
             yield batch
-    if last is not None and is_held:
-        while _ends_in_totals(last, above, known):
-            last = without(last, -1, "totals")
-        if len(last.rows):
-            yield last
+    if held is not None:
+        totals = sorted({*totals, *held.rows[-closing:].tolist()})
+        raw.no_data.update(totals)
+        yield held
+    if totals:
+        more = f", and so {counted(len(totals) - 1, 'more is', 'more are')}" if totals[1:] else ""
+        raw.notes.append(
+            f"{raw.unit.capitalize()} {totals[0]:,} is taken as a row of totals, not data{more}."
+        )
+
+
+def only_data(raw: RawTable, batches: Iterator[Batch]) -> Iterator[Batch]:
+    for batch in batches:
+        if len((batch := _where(batch, ~np.isin(batch.rows, [*raw.no_data]))).rows):
+            yield batch
 
 
 def in_their_places(raw: RawTable, batches: Iterator[Batch]) -> Iterator[Batch]:
@@ -108,10 +120,7 @@ def _are_filled(batch: Batch) -> Bools:
         if not len(empty):
             break
         cells = cells if len(empty) == len(cells) else cells.take(empty)
-        blank = (
-            pc.utf8_is_space(plain(cells)) if is_text(cells) else cells.is_null(nan_is_null=True)
-        )
-        empty = empty[to_numpy(blank.fill_null(True))]
+        empty = empty[are_blank(cells)]
     filled = np.ones(len(batch.rows), bool)
     filled[empty] = False
     return filled
@@ -121,7 +130,7 @@ def _starts_with_units(batch: Batch) -> bool:
     """Whether the first row has words above numbers, and nothing that is like the cells below."""
     units = others = 0
     for cells in _readable(batch):
-        if (top := _text(cells, 0)).lower() in MISSING_MARKS:
+        if (top := text_at(cells, 0)).lower() in MISSING_MARKS:
             continue
         below = [text.strip() for text in to_text(cells[1:_BELOW_UNITS]).drop_null().to_pylist()]
         if not is_text(cells) or is_numeral(top) or top in below or not _UNIT.fullmatch(top):
@@ -131,37 +140,5 @@ def _starts_with_units(batch: Batch) -> bool:
     return units > others
 
 
-def _ends_in_totals(batch: Batch, above: Batch | None, known: Collection[str]) -> bool:
-    """Whether the last row's first word is such as "Total", or it has none and holds only sums."""
-    if len(batch.rows) < 1 + (above is None):
-        return False
-    for place, cells in enumerate(batch.columns[:_LABEL_PLACES]):
-        if is_text(cells) and (word := _text(cells, -1)) and not is_numeral(word):
-            if not TOTALS.fullmatch(word) or word in known:
-                return False
-            column = [cells] if above is None else [above.columns[place], cells]
-            words = (pc.utf8_trim_whitespace(plain(part)) for part in column if is_text(part))
-            return sum(pc.sum(pc.equal(part, word)).as_py() or 0 for part in words) == 1
-    return above is None and len(batch.rows) > _FEWEST_SUMMED and _ends_in_sums(batch)
-
-
-def _ends_in_sums(batch: Batch) -> bool:
-    summed = 0
-    for cells in _readable(batch):
-        if text := _text(cells, -1):
-            if not is_numeral(text):
-                return False
-            values = parse_numbers(to_text(cells), "," if "," in text[-3:] else ".")[0]
-            *above, total = values[np.abs(values) < 1e300].tolist() or [np.nan]
-            if not math.isclose(math.fsum(above), total, rel_tol=1e-6):
-                return False
-            summed += abs(total) > 2 * max(map(abs, above), default=np.inf)
-    return summed > 0
-
-
 def _readable(batch: Batch) -> Iterator[Cells]:
     return (cells for cells in batch.columns if cells is not None and not is_opaque(cells.type))
-
-
-def _text(cells: Cells, place: int) -> str:
-    return (to_text(cells[place:][:1])[0].as_py() or "").strip()

@@ -45,16 +45,16 @@ def _levels(figure: Any, shape: Shape) -> None:
 
 def _numbers(figure: Any, shape: Shape) -> None:
     """Missing values stand apart, to the right."""
-    gap, count = shape.curves[0]["value"].isna(), len(shape.curves)
-    widths = [7, 1] if gap.any() else [1]
+    absent, count = shape.curves[0]["value"].isna(), len(shape.curves)
+    widths = [7, 1] if absent.any() else [1]
     panels = figure.subplots(1, len(widths), sharey=True, width_ratios=widths, squeeze=False)[0]
-    x = _position(panels[0], shape, shape.curves[0]["value"][~gap].to_numpy())
+    x = _position(panels[0], shape, shape.curves[0]["value"][~absent].to_numpy())
     for curve, colour in zip(shape.curves, colours(count), strict=True):
-        own = curve[~gap]
+        own = curve[~absent]
         panels[0].plot(x, own["mean"], "o-", color=colour, ms=2.5, lw=1.4)
         if count == 1:
             panels[0].fill_between(x, own["low"], own["high"], color=colour, alpha=0.15, lw=0)
-        for missing in curve[gap].itertuples():
+        for missing in curve[absent].itertuples():
             if count == 1:
                 panels[1].vlines(0, missing.low, missing.high, color=colour, lw=6, alpha=0.2)
             panels[1].plot(0, missing.mean, "o", color=colour, ms=4)

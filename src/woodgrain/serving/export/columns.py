@@ -73,16 +73,20 @@ class RawColumns:
         """A cell that stands for a level, or for a missing value, is read as that."""
         if (j, model.key) not in self._texts:
             levels = (*filter(None, self._schema.levels[j] or ()), MISSING)
-            found = codes(self._forms[j], levels, self._missing)
+            found = self._matched(j, levels)
             known = self.graph("Gather", np.array([*levels, MISSING], object), found)
             cells = self.graph("Where", found >= len(levels), self._raw[j], known)
             self._texts[j, model.key] = outputs(cells, model, self._schema.names[j])
         return self._texts[j, model.key]
 
+    def _matched(self, j: int, levels: Levels) -> Value:
+        format = (self._schema.formats or {}).get(self._schema.names[j])
+        return codes(self._forms[j], levels, self._missing, format)
+
     def _codes(self, j: int, levels: Levels) -> Value:
         """The text is matched to the whole model's levels, of which a member may know fewer."""
         whole = self._schema.levels[j] or ()
-        found = codes(self._forms[j], whole, self._missing)
+        found = self._matched(j, whole)
         if levels == whole:
             return found
         own = {level: code for code, level in enumerate(levels)}

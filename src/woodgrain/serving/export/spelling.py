@@ -5,6 +5,7 @@ from functools import partial
 
 from woodgrain.data.cells import MISSING, Levels
 from woodgrain.data.kinds.category import PADDING, Spellings
+from woodgrain.reading.notation import ColumnFormat
 from woodgrain.serving.export.builder import INT, STRING, Value
 
 _NONE = -2  # from a table that lacks the text
@@ -22,12 +23,15 @@ def forms(columns: Sequence[Value]) -> list[tuple[Value, ...]]:
     return [(own, *(table.take([k]) for table in tables)) for k, own in enumerate(columns)]
 
 
-def codes(texts: tuple[Value, ...], levels: Levels, missing: Sequence[str]) -> Value:
+def codes(
+    texts: tuple[Value, ...], levels: Levels, missing: Sequence[str], format: ColumnFormat | None
+) -> Value:
     """`Schema.codes` of one column, from its `forms`."""
     graph, unknown = texts[0].graph, len(levels)
     blank = levels.index(MISSING) if MISSING in levels else unknown
     found = graph.constant(unknown)
-    for form, table in reversed([*zip(texts, Spellings(levels, missing).tables, strict=True)]):
+    tables = Spellings(levels, missing, format).tables
+    for form, table in reversed([*zip(texts, tables, strict=True)]):
         if table:
             values = [blank if code < 0 else code for code in table.values()]
             hit = graph(
