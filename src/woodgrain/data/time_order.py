@@ -1,0 +1,94 @@
+"""What follows from a table's time column: the cycles it has seen, and how far a test reaches."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from woodgrain._base.arrays import Floats
+from woodgrain._base.stored import Fields, form, require
+from woodgrain._base.words import counted
+from woodgrain.data.columns import Columns
+from woodgrain.data.dates import DAY, YEAR
+from woodgrain.data.structure import Folds, Structure
+
+CYCLES = {"month": YEAR, "day": YEAR / 12, "weekday": 7 * DAY, "hour": DAY}  # of calendar parts
+_TWICE = 1.9  # cycles: the first and the last row of two years of months are 23 months apart
+_UNITS = (("year", YEAR), ("month", YEAR / 12), ("day", DAY), ("hour", 3600), ("minute", 60))
+
+
+def time_column(columns: Columns, structure: Structure) -> int | None:
+    """The position of the column that holds the rows' time, if the models have it."""
+    if (time := structure.time) is None or not np.ptp(time):
+        return None
+    close = 1e-6 * np.ptp(time)
+    for j in np.flatnonzero(np.abs(columns.values[0] - time[0]) <= close).tolist():
+        if columns.levels[j] is None and (np.abs(columns.values[:, j] - time) <= close).all():
+            return j
+    return None
+
+
+def seen_twice(time: Floats, cycle: float) -> bool:
+    """With fewer turns, a cycle cannot be told from a trend."""
+    return bool(np.ptp(time) >= _TWICE * cycle)
+
+
+def distances(time: Floats, folds: Folds) -> Floats:
+    """How far each tested row lies after the last that its fold learnt from, and otherwise NaN."""
+    found = np.full(len(time), np.nan)
+    for train, test in folds:
+        found[test] = time[test] - time[train].max()
+    return found
+
+
+def length_text(length: float, dated: bool) -> str:
+    """Such as "73 days". A time that is no date has no known unit."""
+    if not dated:
+        return f"{length:,.0f}" if length >= 100 else f"{length:.3g}"
+    name, unit = next(((n, u) for n, u in _UNITS if length >= 2.9 * u), ("second", 1))
+    for whole, size in reversed(_UNITS):  # a day is not 24 hours
+        if size > unit and abs(length / size - round(length / size)) < 0.03 < length / size - 0.9:
+            name, unit = whole, size
+    return counted(round(length / unit), name)
+
+
+@dataclass(frozen=True)
+class Horizon:
+    """How far beyond its training rows a model has been tested."""
+
+    column: int  # of the time
+    end: float  # the last time that it learnt from
+    reach: float  # the greatest distance in its forward folds
+
+    @classmethod
+    def of(cls, columns: Columns, structure: Structure, folds: Folds) -> "Horizon | None":
+        if (column := time_column(columns, structure)) is None or not folds:
+            return None
+        time = columns.values[:, column]
+        return cls(column, float(time.max()), float(np.nanmax(distances(time, folds))))
+
+    def ahead(self, columns: Columns) -> Floats:
+        """Each row's distance after the training rows, in units of `reach`."""
+        return (columns.values[:, self.column] - self.end) / self.reach
+
+    def text(self, dated: bool, name: str, times: float = 1) -> str:
+        return length_text(times * self.reach, dated) + ("" if dated else f" in {name!r}")
+
+    def note(self, columns: Columns) -> str | None:
+        """For new rows that lie further ahead than any that were tested."""
+        ahead = self.ahead(columns)
+        if not (count := np.count_nonzero(ahead > 1.05)):  # months and years differ in length
+            return None
+        column = columns.kinds[self.column].dated, columns.names[self.column]
+        return (
+            f"{counted(count, 'row')} {'lies' if count == 1 else 'lie'} further ahead than any "
+            f"test of the model: up to {self.text(*column, np.nanmax(ahead))} after its last "
+            f"training row, where the tests reach {self.text(*column)}. Expect larger errors than "
+            "its scores say, or fit it again with newer rows."
+        )
+
+
+@form.register
+def _form(horizon: Horizon, file: Fields, columns: int) -> None:
+    end, reach = file.field("end", float), file.field("reach", float)
+    possible = file.field("column", int) in range(columns) and np.isfinite(end)
+    require(possible and 0 < reach < np.inf, "its horizon is impossible")
