@@ -9,6 +9,7 @@ import pandas as pd
 from woodgrain._base.arrays import Array, Floats
 
 DAY = 86_400
+YEAR = 365.25 * DAY
 # The month and the day of the month count from 1, and the weekday from Monday as 1. The hour is
 # the time since midnight, so half past nine is 9.5.
 PARTS = ("month", "day", "weekday", "hour")

@@ -4,7 +4,7 @@ An `Encoder` is a list of steps, learnt from some rows and then applied to any. 
 chooses its steps.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -112,6 +112,14 @@ class Encoder:
             np.concatenate([self.coded_offset, offset])[order],
             np.concatenate([self.coded_unit, unit])[order],
         )
+
+    def without(self, unwanted: Callable[[Step], bool]) -> "Encoder":
+        """Less these steps, unless that would leave none."""
+        kept = np.array([not unwanted(step) for step in self.step_of])
+        if kept.all() or not kept.any():
+            return self
+        steps = tuple(step for step in self.steps if not unwanted(step))
+        return Encoder(self.schema, steps, self.coded_offset[kept], self.coded_unit[kept])
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -31,6 +32,7 @@ from woodgrain.data.row_arguments import RowArguments, normalised
 from woodgrain.data.structure import FOLDS, INNER_FOLDS, Folds, Structure
 from woodgrain.data.summary import Summary
 from woodgrain.data.text.scores import with_text_scores
+from woodgrain.data.time_order import Horizon, without_unseen_cycles
 from woodgrain.reading.labels import (
     as_labels,
     as_values,
@@ -42,6 +44,7 @@ from woodgrain.reading.notation import Notation
 
 _OF_ONE_FIT = (
     *("_notation", "_summary", "_target_name", "_row_columns", "_positive", "_decision"),
+    "_horizon",
     *("feature_names_in_", "evaluation_", "findings_"),
 )
 
@@ -117,6 +120,7 @@ class TableEstimator(BaseEstimator):
     _light: ClassVar[dict[str, Any]] = {}  # parameters for a quick fit, where many are needed
     _notation = Notation()  # of the file that a command fitted it to
     _summary: Summary | None = None
+    _horizon: Horizon | None = None
     _target_name: str | None = None
     _row_columns: Mapping[str, str] = {}  # see `RowArguments.column_names`
 
@@ -183,6 +187,11 @@ class TableEstimator(BaseEstimator):
     def _constraints_on(self, encoder: Encoder, classes: Array | None) -> Constraints:
         count = 0 if classes is None else len(classes)
         return constraints_of(getattr(self, "monotonic_cst", None), encoder.schema, count)
+    def _for_later_rows(
+        self, encoder: Encoder, columns: Columns, structure: Structure, y: Array
+    ) -> Encoder:
+        """The encoder, less the steps that would mislead about later rows."""
+        return without_unseen_cycles(encoder, columns, structure)
 
     def _input_encoder(self) -> Encoder:
         """The encoder of the rows that the subclass gets."""
@@ -219,6 +228,7 @@ class TableEstimator(BaseEstimator):
         encoder = self._learn_encoder(columns, structure.weights) if relearn else self._encoder
         if relearn:
             encoder = constrained(encoder, self._constraints_on(encoder, target.classes))
+            encoder = self._for_later_rows(encoder, columns, structure, fitted)
             encoder = with_indicators(encoder, columns, fitted, target.classes is not None)
         statistics = level_statistics(encoder, columns, fitted, target.classes, own, structure)
         if relearn:
@@ -233,7 +243,7 @@ class TableEstimator(BaseEstimator):
                 warnings.warn(caution, stacklevel=3)
         X = encode_training(self._input_encoder(), columns, statistics)
         classes = 0 if target.classes is None else len(target.classes)
-        return Training(
+        data = Training(
             X,
             fitted,
             own * factors,
@@ -245,6 +255,10 @@ class TableEstimator(BaseEstimator):
             target,
             final=final or by_user,
         )
+        if relearn and data.final and structure.time is not None:
+            with suppress(InputError):  # a model that holds no rows out needs no folds
+                self._horizon = Horizon.of(columns, structure, data.folds(0))
+        return data
 
     def _adopt(self, encoder: Encoder, classes: Array | None = None) -> None:
         for name in _OF_ONE_FIT:
@@ -277,7 +291,9 @@ class TableEstimator(BaseEstimator):
         return columns
 
     def _drift_note(self, columns: Columns) -> str | None:
-        return drift_note(self._encoder, self._summary, columns)
+        drifted = drift_note(self._encoder, self._summary, columns)
+        notes = drifted, self._horizon and self._horizon.note(columns)
+        return " ".join(filter(None, notes)) or None
 
     def _coded(self, X: Any) -> Floats:
         columns = self._columns(X)

@@ -298,6 +298,45 @@ class Sum(Step, name="sum"):
         return whole and numbers and bool((self.sizes > 0).all())
 
 
+@dataclass(frozen=True, eq=False)
+class Curve(Step, name="curve"):
+    """A piecewise linear function of a time, which is level outside its knots.
+
+    A second source is a category. `values` then has a row for each of its levels, and a last one
+    for any other. A missing time counts as `present`.
+    """
+
+    sources: tuple[int, ...]
+    knots: Floats  # rising
+    values: Floats  # at the knots, row after row
+    present: float
+
+    @property
+    def table(self) -> Floats:
+        return self.values.reshape(-1, len(self.knots))
+
+    def encode(self, inputs: Inputs, out: Floats) -> None:
+        time = _filled(inputs.values[:, self.sources[0]], self.present)
+        row = inputs.codes[self.sources[1]] if len(self.sources) == 2 else 0
+        place = np.interp(time, self.knots, np.arange(len(self.knots)))
+        left = np.minimum(place.astype(np.int64), len(self.knots) - 2)
+        before, after = self.table[row, left], self.table[row, left + 1]
+        out[:, 0] = before + (place - left) * (after - before)
+
+    def terms(self, schema: Schema) -> list[str]:
+        return [f"[trend by {' and '.join(quoted(schema.names[j]) for j in self.sources)}]"]
+
+    def fits(self, schema: Schema) -> bool:
+        time, *series = (schema.levels[j] for j in self.sources)
+        rows = len(series[0] or ()) + 1 if series else 1
+        whole = len(self.knots) > 1 and len(self.values) == rows * len(self.knots)
+        finite = np.isfinite([*self.knots, self.present, self.values.sum()]).all()
+        rising = (np.diff(self.knots) > 0).all()
+        return bool(
+            time is None and len(series) < 2 and all(series) and whole and finite and rising
+        )
+
+
 class Sums(NamedTuple):
     """Many `Sum` steps as one, for a few rows. The shorter are padded with weights of zero."""
 

@@ -9,6 +9,8 @@ from woodgrain._base.stored import Fields, form, require
 from woodgrain._base.words import counted
 from woodgrain.data.columns import Columns
 from woodgrain.data.dates import DAY, YEAR
+from woodgrain.data.encoder import Encoder
+from woodgrain.data.steps import Calendar
 from woodgrain.data.structure import Folds, Structure
 
 CYCLES = {"month": YEAR, "day": YEAR / 12, "weekday": 7 * DAY, "hour": DAY}  # of calendar parts
@@ -30,6 +32,16 @@ def time_column(columns: Columns, structure: Structure) -> int | None:
 def seen_twice(time: Floats, cycle: float) -> bool:
     """With fewer turns, a cycle cannot be told from a trend."""
     return bool(np.ptp(time) >= _TWICE * cycle)
+
+
+def without_unseen_cycles(encoder: Encoder, columns: Columns, structure: Structure) -> Encoder:
+    """Less the calendar parts of the time whose cycles the rows have not seen twice."""
+    if (j := time_column(columns, structure)) is None:
+        return encoder
+    time = columns.values[:, j]
+    return encoder.without(
+        lambda s: isinstance(s, Calendar) and s.source == j and not seen_twice(time, CYCLES[s.part])
+    )
 
 
 def distances(time: Floats, folds: Folds) -> Floats:

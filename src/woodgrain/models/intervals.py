@@ -2,7 +2,8 @@
 
 A small forest learns how large a model's held-out errors are in each region. Each error, divided
 by the size expected of it, is a score. Each end of an interval is the prediction plus its row's
-expected size times a quantile of those scores. No training row is kept.
+expected size times a quantile of those scores. No training row is kept. In time order, the
+size also grows with the distance from the last training row, as it did in the forward folds.
 """
 
 import warnings
@@ -17,6 +18,7 @@ from woodgrain._base.words import counted
 from woodgrain._kernels.trees.structures import SUBSAMPLE
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import Training
+from woodgrain.data.time_order import Horizon, distances
 from woodgrain.evaluation.intervals import effective_rows
 from woodgrain.models.out_of_bag import OutOfBag
 from woodgrain.tree import rules
@@ -28,6 +30,9 @@ _TREES, _MIN_LEAF, _SMOOTHING = 24, 10, 20
 _MOST_ROWS = 20_000
 _MOST_SCORES = 2000
 _LEAST_SIZE = 0.05  # of the mean size: no row is taken to be free of error
+_GROWTHS, _GROWTH_POWER = np.geomspace(0.05, 20, 25), 1.5  # between a random walk and a wrong slope
+_NEAREST = 0.3  # of the horizon: too few tested rows are nearer to vouch for narrower intervals
+_MOST_TIMES = 60  # that the growth is taken to rest on, since close times err together
 _MISSING = -1e150  # below any number, so that a cut can set the missing values apart
 
 
@@ -42,6 +47,7 @@ class Intervals:
     low: float  # the target's bounds
     high: float = np.inf
     two_sided: bool = False  # whether the scores have signs, as from version 3 of the model file
+    growth: float = 0.0  # of the errors with the distance ahead: see `_widening`
 
     @classmethod
     def learn(
@@ -52,6 +58,7 @@ class Intervals:
         encoder: Encoder,
         random: np.random.Generator,
         n_jobs: int | None = None,
+        horizon: Horizon | None = None,
     ) -> "Intervals | None":
         """From held-out predictions, which are NaN for rows that have none."""
         rows = random.permutation(np.flatnonzero(np.isfinite(predicted)))[:_MOST_ROWS]
@@ -60,10 +67,18 @@ class Intervals:
         errors, structure = (data.target.y - predicted)[rows], data.structure.take(rows)
         weights = np.ones(len(rows)) if structure.weights is None else structure.weights
         weights = weights / weights.mean()
+        related, growth = structure.groups, 0.0
+        if data.structure.time is not None:
+            time = data.structure.time
+            related = np.unique(time[rows], return_inverse=True)[1] if related is None else related
+            if horizon is not None:
+                ahead = distances(time, data.folds(0))[rows] / horizon.reach
+                growth = _growth(errors, ahead, weights, len(np.unique(time[rows])))
+                errors = errors / _widening(growth, ahead)
         # The mean of the errors' roots is steadier than their own mean where the tails are heavy.
         roots = np.sqrt(np.abs(errors))
         dataset = Dataset.of(_inputs(data.X[rows], predicted[rows]), roots, weights, 0, encoder)
-        together = len(rows) / effective_rows(roots / (roots.max() or 1), structure.groups)
+        together = len(rows) / effective_rows(roots / (roots.max() or 1), related)
         column = rules.column(dataset, -(-len(np.unique(dataset.first)) // 3), level_cost=1)
         sampling = Sampling(SUBSAMPLE, len(rows) // 2).by_groups(structure.bags)
         recipe = Recipe((column,), min_leaf=round(_MIN_LEAF * together), search_rows=256)
@@ -77,11 +92,18 @@ class Intervals:
         own, ranks = errors / (sizes + least), _ranks(min(len(rows), _MOST_SCORES))
         scores = np.quantile(own, ranks, weights=weights, method="inverted_cdf")
         outer = 1.0 * (np.abs(own) >= np.quantile(np.abs(own), 0.9))
-        worth = round(effective_rows(outer, structure.groups))
-        return cls(trees, least, scores, worth, *bounds, two_sided=True)
+        worth = round(effective_rows(outer, related))
+        return cls(trees, least, scores, worth, *bounds, two_sided=True, growth=growth)
 
-    def around(self, X: Floats, predicted: Floats, coverage: float, n_jobs: int | None) -> Floats:
-        """Rows × (low, high)."""
+    def around(
+        self,
+        X: Floats,
+        predicted: Floats,
+        coverage: float,
+        n_jobs: int | None,
+        ahead: Floats | None = None,
+    ) -> Floats:
+        """Rows × (low, high). `ahead` is as `Horizon.ahead` gives it."""
         # A new error is as likely to fall in any of the n + 1 spaces among n errors.
         most = (self.rows - self.two_sided) / (self.rows + 1)
         if coverage > most:
@@ -97,6 +119,7 @@ class Intervals:
             rank = min(coverage / most, 1) * len(self.scores) * (1 - 1e-12)
             below = -(above := self.scores[int(np.ceil(rank)) - 1])
         sizes = self.trees.predict(_inputs(X, predicted), n_jobs)[:, 0] ** 2 + self.least
+        sizes = sizes if ahead is None else sizes * _widening(self.growth, ahead)
         low = np.minimum(np.maximum(predicted + below * sizes, self.low), predicted)
         high = np.maximum(np.minimum(predicted + above * sizes, self.high), predicted)
         return np.column_stack([low, high])
@@ -113,7 +136,22 @@ def _form(intervals: Intervals, file: Fields, width: int) -> None:
     else:  # version 2 said only whether any target was negative
         file.field("low", lambda signed: -np.inf if signed else 0.0, bool, key="signed")
         possible &= scores[0] >= 0
+    possible &= 0 <= (file.field("growth", float, optional=True) or 0) < np.inf
     require(possible, "its intervals are impossible")
+
+
+def _widening(growth: float, ahead: Floats) -> Floats:
+    """A row with no time is taken to lie at the horizon."""
+    return np.sqrt(1 + (growth * np.nan_to_num(ahead, nan=1).clip(_NEAREST, 1e6)) ** _GROWTH_POWER)
+
+
+def _growth(errors: Floats, ahead: Floats, weights: Floats, times: int) -> float:
+    """The posterior mean over a grid, for errors of Laplace's distribution."""
+    sizes = np.abs(errors) / (np.abs(errors).max() or 1) + 1e-12
+    widths = np.stack([_widening(growth, ahead) for growth in _GROWTHS])
+    losses = np.log((sizes / widths) @ weights) + np.log(widths) @ weights / weights.sum()
+    odds = np.exp(min(times, _MOST_TIMES) * (losses.min() - losses))
+    return float(np.exp(np.average(np.log(_GROWTHS), weights=odds)))
 
 
 def _ranks(count: int) -> Floats:

@@ -35,6 +35,12 @@ class LinearRegressor(Regressor):
     scoring : str or None, default=None
         The score to aim at. A deviance makes it a generalised linear model with a log link, and
         "mae" or "pinball:Q" a quantile regression.
+    trend : {"auto", "additive", "multiplicative", "level"} or None, default="auto"
+        With a time column, the target's trend is taken out before the fit, and carried on with
+        damping. "auto" multiplies where the target's spread grows with its level. "level" does the
+        same, but stays where the rows end.
+    half_life : float or None, default=None
+        With a time, a row's weight halves with each such share of the rows' span in its age.
     scale : {"standard", "range", "none"}, default="standard"
         The units in which the weights are penalised.
 
@@ -48,13 +54,20 @@ class LinearRegressor(Regressor):
     alpha: float | str = "auto"
     monotonic_cst: MonotonicCst = None
     scoring: str | None = None
+    trend: str | None = "auto"
+    half_life: float | None = None
     scale: str = "standard"
 
     def to_text(self, *, digits: int | None = None) -> str:
         """The prediction, in the columns' own names and units."""
         check_is_fitted(self)
         words = Wording(self._encoder, self._encoder.terms, check_limit("digits", digits))
-        text, output = words.linear(self.coef_, self.intercept_ + self._output.shift), self._output
+        output, trend = self._output, self._trend
+        scaled = trend is not None and trend.multiplies and self._objective.link != "log"
+        text = words.linear(self.coef_, self.intercept_ + output.shift * (not scaled))
+        if trend is not None:
+            text = f"({text}) * exp({trend.text()})" if scaled else f"{text} + {trend.text()}"
+            text += f" + {output.shift!r}" if scaled and output.shift else ""
         if output.log1p or self._objective.link == "log":
             text = f"exp({text})" + " - 1" * output.log1p
         if output.exposure is None:

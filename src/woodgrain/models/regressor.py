@@ -10,6 +10,7 @@ from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.errors import InputError, check_number
 from woodgrain._base.seeds import generator
 from woodgrain.data.columns import Columns
+from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableRegressor, Target, Training
 from woodgrain.data.graph import Node
 from woodgrain.data.row_arguments import checked_exposure
@@ -19,8 +20,10 @@ from woodgrain.evaluation.scores import SCORES, choose_score, default_scoring
 from woodgrain.evaluation.testing import answered, cross_validated
 from woodgrain.models.intervals import Intervals
 from woodgrain.models.output import Output, natural_bounds
+from woodgrain.models.trend import Trend, recent_first, trend_kind, without_slow_columns
 
 _MOST_GROWTH = 10  # times the largest target: a far-out row's exponential must not run away
+_MOST_GROWTH_IN_TIME = 100
 
 
 class Regressor(TableRegressor):
@@ -34,6 +37,7 @@ class Regressor(TableRegressor):
     _shifts = True  # whether held-out residuals correct its quantile
     _output = Output()
     _intervals: Intervals | None = None
+    _trend: Trend | None = None  # of a model that has the parameter `trend`
 
     def predict(self, X: Any) -> Floats:
         """Each row's best answer for the model's score: by default, its expected target."""
@@ -57,14 +61,16 @@ class Regressor(TableRegressor):
                 "a member of auto. Fit it to more rows, and let a forest's trees leave some out."
             )
         encoded, n_jobs = self._input_encoder().apply(columns), getattr(self, "n_jobs", None)
-        return self._intervals.around(encoded, self.predict(columns), coverage, n_jobs)
+        ahead = None if self._horizon is None else self._horizon.ahead(columns)
+        return self._intervals.around(encoded, self.predict(columns), coverage, n_jobs, ahead)
 
     @property
     def _objective(self) -> Objective:
         return SCORES[self._aim].objective
 
     def _fitted_values(self, columns: Columns) -> Floats:
-        return self._answers(columns, self._predict)
+        fitted = self._answers(columns, self._predict)
+        return fitted if self._trend is None else self._trend.restored(fitted, columns)
 
     def _exposure(self, columns: Columns) -> Floats | None:
         if self._output.exposure is None:
@@ -73,7 +79,25 @@ class Regressor(TableRegressor):
         return checked_exposure(exposure, np.arange(len(exposure)), least=0)
 
     def _whole_graph(self) -> Node:
-        return self._output.graph(self._graph())
+        node = self._graph()
+        return self._output.graph(node if self._trend is None else self._trend.graph(node))
+
+    def _for_later_rows(
+        self, encoder: Encoder, columns: Columns, structure: Structure, y: Array
+    ) -> Encoder:
+        encoder = super()._for_later_rows(encoder, columns, structure, y)
+        if trend_kind(self, columns, structure) is None:
+            return encoder
+        return without_slow_columns(encoder, columns, structure, y)
+
+    def _fit_beside_trend(self, data: Training) -> Floats | None:
+        """The trend has seen every row, so the fit's own held-out predictions are then no test."""
+        self._trend = None
+        if (kind := trend_kind(self, data.columns, data.structure)) is None:
+            return self._fit(recent_first(self, data))
+        self._trend = Trend.learn(data, self._encoder.schema, kind, self._objective)
+        self._fit(recent_first(self, self._trend.removed(data, self._objective)))
+        return None
 
     def _fitted_target(
         self, target: Target, structure: Structure, rows: Ints
@@ -94,7 +118,7 @@ class Regressor(TableRegressor):
         objective, structure = self._objective, data.structure
         shifts = self._shifts and objective.quantile is not None
         data = data._replace(tested=not data.nested and (data.tested or data.final or shifts))
-        self._intervals, held = None, self._fit(data)
+        self._intervals, held = None, self._fit_beside_trend(data)
         if held is None and data.tested:
             held = cross_validated(self, data, scoring=self._aim)
 
@@ -102,7 +126,8 @@ class Regressor(TableRegressor):
             data.target.y, structure.time is not None or structure.exposure is not None
         )
         if objective.link == "log":
-            low, high = max(low, objective.floor(data.y)), min(high, _MOST_GROWTH * data.y.max())
+            growth = _MOST_GROWTH if structure.time is None else _MOST_GROWTH_IN_TIME
+            low, high = max(low, objective.floor(data.y)), min(high, growth * data.y.max())
         self._output = replace(self._output, low=low, high=max(low, high))
         if held is not None:
             if shifts and (rows := answered(held)).any():
@@ -134,6 +159,7 @@ class Regressor(TableRegressor):
             self._encoder,
             random,
             getattr(self, "n_jobs", None),
+            self._horizon,
         )
 
     def _read_exposure(self, name: str, data: Training) -> None:
@@ -143,4 +169,8 @@ class Regressor(TableRegressor):
         self._summarise(data.structure.as_read(data.columns), data.structure)
 
     def _read_also(self, name: str) -> None:
-        self._adopt(replace(self._encoder, schema=self._encoder.schema.with_number(name)))
+        horizon, schema = self._horizon, self._encoder.schema.with_number(name)
+        self._adopt(replace(self._encoder, schema=schema))
+        self._horizon = horizon
+        if self._trend is not None:
+            self._trend = replace(self._trend, encoder=replace(self._trend.encoder, schema=schema))

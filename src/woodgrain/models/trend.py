@@ -195,7 +195,7 @@ class _Rows:
             table[present[present < self.count]] += own[present < self.count]
         times = self.time.min() + knots * np.ptp(self.time)
         rising = np.append(True, np.diff(times) > 0)
-        return Curve(self.sources, times[rising], unit * table[:, rising].ravel())
+        return Curve(self.sources, times[rising], unit * table[:, rising].ravel(), self.time.max())
 
     def _stretches(self, count: int) -> Ints:
         ranks = _codes(self.time)
@@ -223,7 +223,9 @@ class _Rows:
         every = every[rows] * np.sqrt(weights[rows] / weights[rows].mean())[:, None]
         products = every.T @ every
         penalty = np.eye(len(products) - 1) * (1 + 0.1 * X.shape[1])
-        return y - X @ np.linalg.solve(products[:-1, :-1] + penalty, products[:-1, -1])[: X.shape[1]]
+        return (
+            y - X @ np.linalg.solve(products[:-1, :-1] + penalty, products[:-1, -1])[: X.shape[1]]
+        )
 
     def _terms(self) -> list[Floats]:
         """The seasons, each category's indicators, and each number with a bend at its terciles."""

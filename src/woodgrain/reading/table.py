@@ -97,7 +97,7 @@ def read_table(
     text : columns whose words are to be learnt from, though they do not look like text.
     use : columns to keep though they look like identifiers.
     group : the column that ties related rows together. It goes to `groups`, not to `X`.
-    time : the column that orders the rows in time. It goes to `time`, and to `X` only with `use`.
+    time : the column that orders the rows in time. It goes to `time`, and to `X` unless dropped.
     weight, exposure : columns of numbers that go to `weights` and `exposure`, not to `X`.
     task : "classification" or "regression". By default the target's values decide.
     read_share : the share of the rows to read, drawn at random, if all would not fit in memory.
@@ -173,8 +173,8 @@ class _Selection:
             source.notes.append(f"--target {target} is the column of that name, not a position.")
         if dropped:
             source.notes.append(f"Left out {listed(dropped, 8)}, as asked.")
-        out = {*dropped, ties, weight, exposure, None if order in used else order}
-        wanted = {label or source.label, *coded, *worded, *used}
+        out = {*dropped, ties, weight, exposure}
+        wanted = {label or source.label, order, *coded, *worded, *used}
         for why in dict.fromkeys(source.unused.values()):
             ruled_out = [n for n, w in source.unused.items() if w == why and n not in wanted | out]
             if ruled_out:
@@ -216,11 +216,6 @@ def _table(
         )
     if asked.time is not None:
         time = pd.Series(typer.read_order(asked.time, cells[asked.time]), index, name=asked.time)
-        if time.dtype.kind == "M" and asked.time not in asked.use:
-            notes.append(
-                f"{asked.time!r} only orders the rows (--time). To learn from its weekday and "
-                "season too, also give it to --use."
-            )
     columns = {}
     for column in progress.tracked("Reading", names, len(names)):
         if time is not None and column == asked.time:

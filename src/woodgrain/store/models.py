@@ -12,10 +12,12 @@ from woodgrain._base.stored import Fields, Stored, form, require
 from woodgrain.data.decision import Decision
 from woodgrain.data.estimator import TableRegressor
 from woodgrain.data.summary import Summary
+from woodgrain.data.time_order import Horizon
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.models.intervals import Intervals
 from woodgrain.models.output import Output
 from woodgrain.models.regressor import Regressor
+from woodgrain.models.trend import Trend
 from woodgrain.reading.notation import Notation
 from woodgrain.registry import BY_TASK, method_class
 from woodgrain.store.encoder import dump_encoder, read_encoder
@@ -67,6 +69,11 @@ def _fitted(model: Any, file: Fields) -> None:
         model._adopt(encoder, classes)
     file.part("_notation", Notation, key="habits", optional=True)
     file.part("_summary", Summary, encoder.schema, optional=True)
+    file.part("_horizon", Horizon, len(encoder.names), optional=True)
+    if trend := file.field("_trend", _read_trend, _dump_trend, optional=True):
+        own, outputs = trend.encoder, 1 if classes is None else len(classes)
+        fits = own.names == encoder.names[: len(own.names)] and own.width == outputs
+        require(fits and own.types == encoder.types[: len(own.names)], "its trend does not fit it")
     file.field("_target_name", str, optional=True)
     named = file.field("_row_columns", lambda own: {k: str(own[k]) for k in own}, optional=True)
     require({*named} <= {"groups", "sample_weight"}, "a column has an unknown role")
@@ -96,6 +103,14 @@ def _fitted(model: Any, file: Fields) -> None:
     if file.field("findings_", read_findings, plain, optional=True) is not None and file.loading:
         vars(model).setdefault("evaluation_", None)
     form(model, file)
+
+
+def _dump_trend(trend: Trend) -> Stored:
+    return {"coding": dump_encoder(trend.encoder), "multiplies": trend.multiplies}
+
+
+def _read_trend(stored: Stored) -> Trend:
+    return Trend(read_encoder(stored["coding"]), bool(stored["multiplies"]))
 
 
 def _dump_unfitted(model: Any) -> Stored:

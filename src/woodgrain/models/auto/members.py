@@ -14,6 +14,7 @@ from woodgrain.data.kinds.category import FEW_VALUES, MOST_VALUES
 from woodgrain.evaluation.objectives import Objective
 from woodgrain.evaluation.testing import fit_and_test
 from woodgrain.registry import described
+from woodgrain.models.trend import has_trend
 from woodgrain.tree.trees import MOST_DENSE_CLASSES
 
 FOREST, BOOSTER, EXTRA_BOOSTER = "oblique-forest", "boosted-forest", "extra-boosted-forest"
@@ -23,6 +24,7 @@ _MOST_SMALL_WORK = 300  # columns × classes; beyond, boosting would take most o
 _SMALL, _HUGE = 2000, 200_000  # rows
 _MOST_LINEAR_TERMS, _MOST_LINEAR_CELLS = 300, 5e7  # beyond, it would cost more than boosting
 _FIRST_TREES, _ROUNDS = 30, 400
+_HALF_LIFE, _PLAIN = 0.15, {"pairs": False, "directions": False}
 _FOREST_SAMPLE, _MOST_FOREST_ROWS = 0.6, 50_000
 
 
@@ -76,6 +78,9 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
     narrow |= rows <= _HUGE and any(own.model.scored for own in data.columns.texts.values())
     if rows <= _SMALL or narrow:
         candidates["logistic" if classes else "linear"] = {}
+    if has_trend(data.columns, data.structure):
+        candidates = _in_time_order(candidates, bool(classes))
+        reason += " Some candidates carry a trend on, or weigh recent rows more."
     return Plan(candidates, reason)
 
 
@@ -95,6 +100,19 @@ def monotone_plan(whole: Plan, data: Training, given: bool) -> Plan:
     others = [name for name in whole.candidates if name not in kept]
     left_out = f" It leaves out {listed(others)}, which cannot honour monotone constraints."
     return Plan(kept, whole.reason + left_out * bool(others))
+def _in_time_order(
+    candidates: dict[str, dict[str, Any]], by_class: bool
+) -> dict[str, dict[str, Any]]:
+    """The forward folds are to choose among a trend, a level, recent rows, and none of these."""
+    found, recent = dict(candidates), f"half_life={_HALF_LIFE}"
+    if BOOSTER in found and by_class:
+        found[f"{BOOSTER}:{recent}"] = found[BOOSTER]
+    elif BOOSTER in found:
+        found[f"{BOOSTER}:trend=None"] = found[BOOSTER]
+        found[f"{BOOSTER}:trend=level:{recent}"] = {"max_iter": _ROUNDS, **_PLAIN}
+    if "linear" in found:
+        found |= {f"linear:trend={kind}": {} for kind in ("additive", "level", None)}
+    return found
 
 
 def linear_terms(columns: Columns, classes: int) -> int:

@@ -121,7 +121,7 @@ class Booster:
 
     def fitted(self) -> Floats:
         """The predictions for the training rows."""
-        return _predictions(self._booster.eval_train)
+        return _predictions(self._booster.eval_train)[: len(self.train)]  # less any row of NaN
 
     def gains(self) -> dict[Step, float]:
         return dict(zip(self.steps, self._booster.feature_importance("gain"), strict=True))

@@ -32,6 +32,7 @@ from woodgrain.models.boosted.stopping import boost
 from woodgrain.models.classifier import Classifier
 from woodgrain.models.mixture import Mixture
 from woodgrain.models.regressor import Regressor
+from woodgrain.models.trend import Trend, recent_first, trend_kind
 from woodgrain.tree.base import TreeModel, trees_form
 from woodgrain.tree.trees import Trees
 
@@ -45,6 +46,7 @@ class BoostedForest(TreeModel):
 
     _revision = 2  # of its results, in the keys of a study
     _intercept: Floats
+    _trend: Trend | None = None
     n_folds: int | str
     splitter: str
     pairs: bool
@@ -80,7 +82,9 @@ class BoostedForest(TreeModel):
     def _boost(self, data: Training, seed: int) -> Floats:
         """With a time, boosting is stopped by later rows, and one model then learns from all."""
         random, every = generator(seed, "boosting"), np.arange(len(data.y))
-        held_out = data.folds(seed, self.n_folds)
+        # Beside a trend the folds only stop the boosting, and the latest one is enough for that.
+        single = self._trend is not None and self.n_folds == "auto"
+        held_out = data.folds(seed, 1 if single else self.n_folds)
         splits = held_out or [(every, every)]
         targets = Targets.of(data.y, data.target.classes, data.weights, data.structure, random)
         features = Features(
@@ -169,6 +173,10 @@ class BoostedForestClassifier(BoostedForest, Classifier):
     max_leaf_nodes, min_samples_leaf : int or "auto", default="auto"
     n_folds : int or "auto", default="auto"
         "auto" is 5, or 1 beyond 100,000 rows. A single model holds out an eighth of the rows.
+    trend : "auto" or None, default="auto"
+        With a time column, the trend of the log-odds is carried on, with damping.
+    half_life : float or None, default=None
+        With a time, a row's weight halves with each such share of the rows' span in its age.
     splitter : {"best", "random"}, default="best"
         "random" draws each column's threshold, as extra trees do, which gives a smoother model.
     pairs : bool, default=True
@@ -205,6 +213,8 @@ class BoostedForestClassifier(BoostedForest, Classifier):
         max_leaf_nodes: int | str = "auto",
         min_samples_leaf: int | str = "auto",
         n_folds: int | str = "auto",
+        trend: str | None = "auto",
+        half_life: float | None = None,
         splitter: str = "best",
         pairs: bool = True,
         directions: bool | str = "auto",
@@ -220,6 +230,8 @@ class BoostedForestClassifier(BoostedForest, Classifier):
         self.max_leaf_nodes = max_leaf_nodes
         self.min_samples_leaf = min_samples_leaf
         self.n_folds = n_folds
+        self.trend = trend
+        self.half_life = half_life
         self.splitter = splitter
         self.pairs = pairs
         self.directions = directions
@@ -229,6 +241,27 @@ class BoostedForestClassifier(BoostedForest, Classifier):
         self.scale = scale
         self.n_jobs = n_jobs
         self.random_state = random_state
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each row's probability of each class, in the order of `classes_`."""
+        if self._trend is None:
+            return super().predict_proba(X)
+        columns = self._columns(X)
+        return softmax(self._answers(columns, self._scores) + self._trend.scores(columns), axis=1)
+
+    def _fit(self, data: Training) -> Floats:
+        """The trees follow the trend as far as their rows go, and `_trend` goes on from there."""
+        self._trend = None
+        held, schema = super()._fit(recent_first(self, data)), self._encoder.schema
+        if trend_kind(self, data.columns, data.structure) is None:
+            return held
+        self._trend = Trend.of_classes(data, schema, np.arange(len(data.y)))
+        for train, test in data.folds(0, self.n_folds):
+            if own := Trend.of_classes(data, schema, train):
+                odds = held[test] * softmax(own.scores(data.columns.take(test)), axis=1)
+                held[test] = odds / odds.sum(axis=1, keepdims=True)
+        self.oob_decision_function_ = data.by_input_row(held)
+        return held
 
     def _pilot(self, features: Features, split: tuple[Ints, Ints], seed: int) -> tuple[Pilot, Loss]:
         data = features.data
@@ -251,7 +284,8 @@ class BoostedForestClassifier(BoostedForest, Classifier):
         return softmax(self._scores(X), axis=1)
 
     def _graph(self) -> Node:
-        return Softmax(self._scores_graph(np.maximum(self._intercept, NEVER)))
+        scores = self._scores_graph(np.maximum(self._intercept, NEVER))
+        return Softmax(scores if self._trend is None else self._trend.graph(scores))
 
 
 class BoostedForestRegressor(BoostedForest, Regressor):
@@ -267,6 +301,10 @@ class BoostedForestRegressor(BoostedForest, Regressor):
         others where the target calls for it, and corrects the one that it keeps to the right mean.
     scoring : str or None, default=None
         The score to aim at: by default "rmse", or with an exposure "poisson_deviance".
+    trend : {"auto", "additive", "multiplicative", "level"} or None, default="auto"
+        With a time column, the target's trend is taken out before the fit, and carried on with
+        damping. "auto" multiplies where the target's spread grows with its level. "level" does the
+        same, but stays where the rows end.
 
     Attributes
     ----------
@@ -284,6 +322,8 @@ class BoostedForestRegressor(BoostedForest, Regressor):
         max_leaf_nodes: int | str = "auto",
         min_samples_leaf: int | str = "auto",
         n_folds: int | str = "auto",
+        trend: str | None = "auto",
+        half_life: float | None = None,
         splitter: str = "best",
         pairs: bool = True,
         directions: bool | str = "auto",
@@ -299,6 +339,8 @@ class BoostedForestRegressor(BoostedForest, Regressor):
         self.max_leaf_nodes = max_leaf_nodes
         self.min_samples_leaf = min_samples_leaf
         self.n_folds = n_folds
+        self.trend = trend
+        self.half_life = half_life
         self.splitter = splitter
         self.pairs = pairs
         self.directions = directions

@@ -11,7 +11,18 @@ from woodgrain.data.cells import MISSING, Levels
 from woodgrain.data.dates import DAY, Zone
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.schema import Schema
-from woodgrain.data.steps import Calendar, Lookup, Missing, Number, OneHot, Ordinal, Pair, Step, Sum
+from woodgrain.data.steps import (
+    Calendar,
+    Curve,
+    Lookup,
+    Missing,
+    Number,
+    OneHot,
+    Ordinal,
+    Pair,
+    Step,
+    Sum,
+)
 from woodgrain.data.text.features import TextModel, TextOutput, text_models
 from woodgrain.reading.numerals import parse_numbers
 from woodgrain.serving.export.builder import DOUBLE, FLOAT, INT, Graph, Value
@@ -185,6 +196,19 @@ def _pair(step: Pair, inputs: _Inputs) -> Value:
 def _sum(step: Sum, inputs: _Inputs) -> Value:
     cells = inputs.graph.concat([inputs.cells[j] for j in step.sources]).filled(step.fills)
     return _finite(inputs.graph("CumSum", cells * step.weights, 1).take([-1]))
+
+
+@_encoded.register
+def _curve(step: Curve, inputs: _Inputs) -> Value:
+    """The first value, plus the part of each later rise that the time has passed."""
+    graph, time = inputs.graph, inputs.cells[step.sources[0]].filled(float(step.present))
+    rises = graph.constant(np.diff(step.table, prepend=0))
+    if len(step.sources) == 2:
+        rises = graph("Gather", rises, inputs.cells[step.sources[1]].reshape(-1))
+    passed = (time - step.knots[:-1]) / np.diff(step.knots)
+    passed = graph("Min", graph("Max", passed, 0.0), 1.0)
+    later = rises.take([*range(1, len(step.knots))])
+    return rises.take([0]) + (later * passed).sum(1, keep=True)
 
 
 def _filled(cells: Value, fill: float) -> Value:
