@@ -12,8 +12,8 @@ import numpy as np
 from woodgrain._base.arrays import Floats
 
 # Variances over the span of the rows, relative to that of the noise of one point.
-_LINE, _WALK, _BEND = (0, 10, 1e3, 1e5), (0, 3, 30, 300, 3e3), (0, 100, 3e3, 1e5)
-_SLOPE_MEMORY = 0.15  # of the span: the time in which the wandering slope fades by a factor of e
+_LINE, _WALK, _BEND = (0, 10, 1e3, 1e5), (0, 3, 30, 300, 3e3), (0, 300, 1e4, 3e5)
+_SLOPE_MEMORY = 0.05  # of the span: the time in which the wandering slope fades by a factor of e
 _ANY_LEVEL = 1e6
 _MOST_SERIES = 16  # that the sizes are judged by
 _LEAST_ODDS = 0.05  # against the likeliest sizes
@@ -41,13 +41,21 @@ def smoothed(times: Floats, means: Floats, counts: Floats, at: Floats) -> Floats
     # Each series has a scale of its own, which is profiled out.
     freedom = seen[judged].sum(axis=1) - 1
     deviances = (freedom * np.log(squares + 1e-12) + np.linalg.slogdet(covariances)[1]).sum(axis=1)
-    odds = np.exp((deviances.min() - deviances) / 2)
+    # A recent slope fits the past better than it foretells, so half the weight goes to sizes that
+    # have none.
+    shares = (_shares(deviances) + _shares(np.where(sizes[:, 2] > 0, np.inf, deviances))) / 2
 
-    found, likely = np.zeros((len(y), len(at))), odds >= _LEAST_ODDS
-    for own, share in zip(sizes[likely], odds[likely] / odds[likely].sum(), strict=True):
+    found = np.zeros((len(y), len(at)))
+    for own, share in zip(sizes[shares > 0], shares[shares > 0], strict=True):
         solved = np.linalg.solve(np.tensordot(own, among, 1) + _ANY_LEVEL + noise, y[:, :, None])
         found += share * solved[:, :, 0] @ (np.tensordot(own, towards, 1) + _ANY_LEVEL).T
     return centres + unit * found
+
+
+def _shares(deviances: Floats) -> Floats:
+    odds = np.exp((deviances.min() - deviances) / 2)
+    odds[odds < _LEAST_ODDS] = 0
+    return odds / odds.sum()
 
 
 def _covariances(a: Floats, b: Floats) -> Floats:

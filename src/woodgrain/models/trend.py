@@ -25,9 +25,9 @@ from woodgrain.models.smoothing import smoothed
 
 KINDS = ("auto", "additive", "multiplicative", "level", None)
 _FEWEST_TIMES = 5
-_STRETCHES, _COARSE_STRETCHES = 32, 8
+_STRETCHES, _LEVEL_STRETCHES, _COARSE_STRETCHES = 32, 12, 8
 _AHEAD = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3])  # spans; then it stays level
-_DAMPING = 1.0  # spans: the time in which any slope fades by a factor of e
+_DAMPING = 0.7  # spans: the time in which any slope fades by a factor of e
 _SLOW = 0.05  # a column with less of its variance within stretches only restates the time
 _LEAST_EXPLAINED = 0.3  # of the target's variance, by a category that names the series
 _FEWEST_SERIES_ROWS, _MOST_SERIES = 5, 5000
@@ -170,9 +170,11 @@ class _Rows:
         return bool(logged * np.exp(2 * logs.mean()) < plain)
 
     def curve(self, y: Floats, weights: Floats, level: bool = False) -> Curve:
-        """A `level` curve stays where the rows end."""
+        """A `level` curve is smoother, and stays where the rows end."""
         unit = np.abs(y).max() or 1.0  # so that no square overflows
-        y, stretch = self._adjusted(y / unit, weights), self._stretches(_STRETCHES)
+        y = self._adjusted(y / unit, weights)
+        # Where a series has few times, each is needed to tell where it ends.
+        stretch = self._stretches(_LEVEL_STRETCHES if level and self.times > 100 else _STRETCHES)
         ages = np.bincount(stretch, self.age) / np.bincount(stretch)
         knots = np.unique(np.concatenate([[0, 1], ages.round(6).clip(0, 1)]))
         damped = _DAMPING * (1 - np.exp(-_AHEAD / _DAMPING))
