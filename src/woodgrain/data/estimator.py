@@ -187,6 +187,7 @@ class TableEstimator(BaseEstimator):
     def _constraints_on(self, encoder: Encoder, classes: Array | None) -> Constraints:
         count = 0 if classes is None else len(classes)
         return constraints_of(getattr(self, "monotonic_cst", None), encoder.schema, count)
+
     def _for_later_rows(
         self, encoder: Encoder, columns: Columns, structure: Structure, y: Array
     ) -> Encoder:

@@ -66,12 +66,14 @@ class RowArguments:
 
     def structure(self, given: int, rows: Ints) -> Structure:
         """Of these `rows` of the input, none of which has a weight of 0."""
+        time, dated = (None, False) if self.time is None else _time(self.time, given, rows)
         return Structure(
             None if self.sample_weight is None else normalised(self.weights(given)[rows]),
             None if self.exposure is None else _exposure(self.exposure, given, rows),
             None if self.groups is None else _groups(self.groups, given, rows),
-            None if self.time is None else _time(self.time, given, rows),
+            time,
             exposure_name=self.exposure_name,
+            dated=dated,
         )
 
 
@@ -114,16 +116,17 @@ def _groups(values: Any, given: int, rows: Ints) -> Ints:
     return numbers
 
 
-def _time(values: Any, given: int, rows: Ints) -> Floats:
-    """From numbers, dates or an ordered category."""
+def _time(values: Any, given: int, rows: Ints) -> tuple[Floats, bool]:
+    """From numbers, dates or an ordered category, and whether it is from dates."""
     column = _column("time", values, given).take(rows)
     missing = column.isna().to_numpy()
     _check("time", "missing", missing, rows, "Give each such row a time, or leave it out")
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.cat.codes if column.cat.ordered else column.astype(object)
     kind = infer_dtype(column)
+    dated = kind.startswith(("date", "period")) or column.dtype.kind == "M"
     if kind.startswith(("string", "mixed")):
-        column = _parsed(column.astype(str))
+        column, dated = _parsed(column.astype(str))
     elif kind == "period":
         column = pd.Series(pd.PeriodIndex(column).to_timestamp())
     if kind.startswith("date") or column.dtype.kind == "M":
@@ -136,7 +139,7 @@ def _time(values: Any, given: int, rows: Ints) -> Floats:
     _check("time", "infinite", np.isinf(time), rows, "Correct each such row")
     if not np.ptp(time):
         raise InputError("All rows have one time, so none can be tested on a later one.")
-    return time
+    return time, dated
 
 
 def _numbers(name: str, noun: str, values: Any, given: int, rows: Ints) -> Floats:
@@ -171,11 +174,11 @@ def _check(noun: str, fault: str, faulty: Bools, rows: Ints, remedy: str) -> Non
         )
 
 
-def _parsed(texts: pd.Series) -> pd.Series:
+def _parsed(texts: pd.Series) -> tuple[pd.Series, bool]:
     """Text is never ordered by the alphabet, which would put April before March."""
     numbers = pd.to_numeric(texts, errors="coerce")
     if numbers.notna().all():
-        return numbers
+        return numbers, False
     months = texts.str.fullmatch(r"\d{4}-\d\d")
     seconds, _ = parse_dates(texts.mask(months, texts + "-01").tolist())
     if (faults := np.isnan(seconds)).any():
@@ -183,4 +186,4 @@ def _parsed(texts: pd.Series) -> pd.Series:
             f"time must be numbers or dates such as 2024-03-01, but it has "
             f"{texts[faults].iloc[0][:60]!r}."
         )
-    return pd.Series(seconds)
+    return pd.Series(seconds), True

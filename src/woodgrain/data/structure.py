@@ -33,6 +33,7 @@ class Structure:
     time: Floats | None = None  # seconds for dates, ranks for an ordered category, or as given
     copies: bool = False  # whether the groups are only those of exact copies
     exposure_name: str | None = None  # the column that a model is to read it from
+    dated: bool = False  # whether the time was given as dates
 
     def take(self, rows: Array) -> "Structure":
         weights, exposure, time = (

@@ -56,11 +56,11 @@ def length_text(length: float, dated: bool) -> str:
     """Such as "73 days". A time that is no date has no known unit."""
     if not dated:
         return f"{length:,.0f}" if length >= 100 else f"{length:.3g}"
-    name, unit = next(((n, u) for n, u in _UNITS if length >= 2.9 * u), ("second", 1))
-    for whole, size in reversed(_UNITS):  # a day is not 24 hours
-        if size > unit and abs(length / size - round(length / size)) < 0.03 < length / size - 0.9:
-            name, unit = whole, size
-    return counted(round(length / unit), name)
+    for name, unit in _UNITS:
+        count = round(length / unit)
+        if count > 3 or (count and abs(length / unit - count) < 0.03):
+            return counted(count, name)
+    return counted(round(length), "second")
 
 
 @dataclass(frozen=True)
@@ -82,20 +82,19 @@ class Horizon:
         """Each row's distance after the training rows, in units of `reach`."""
         return (columns.values[:, self.column] - self.end) / self.reach
 
-    def text(self, dated: bool, name: str, times: float = 1) -> str:
+    def text(self, columns: Columns, times: float = 1) -> str:
+        dated, name = columns.kinds[self.column].dated, columns.names[self.column]
         return length_text(times * self.reach, dated) + ("" if dated else f" in {name!r}")
 
     def note(self, columns: Columns) -> str | None:
         """For new rows that lie further ahead than any that were tested."""
         ahead = self.ahead(columns)
-        if not (count := np.count_nonzero(ahead > 1.05)):  # months and years differ in length
+        if not (ahead > 1.05).any():  # months and years differ in length
             return None
-        column = columns.kinds[self.column].dated, columns.names[self.column]
         return (
-            f"{counted(count, 'row')} {'lies' if count == 1 else 'lie'} further ahead than any "
-            f"test of the model: up to {self.text(*column, np.nanmax(ahead))} after its last "
-            f"training row, where the tests reach {self.text(*column)}. Expect larger errors than "
-            "its scores say, or fit it again with newer rows."
+            f"The new rows reach {self.text(columns, np.nanmax(ahead))} past the last that the "
+            f"model learnt from, and it was tested only {self.text(columns)} ahead. Expect larger "
+            "errors than its scores say, or fit it again with newer rows."
         )
 
 

@@ -25,6 +25,7 @@ from woodgrain.diagnosis.findings.leak import leaking_columns
 from woodgrain.diagnosis.importances import MOST_COLUMNS, permutation_importances
 from woodgrain.diagnosis.modelling import MOST_CELLS, MOST_ROWS, Modelling
 from woodgrain.diagnosis.outlook import outlook
+from woodgrain.diagnosis.over_time import over_time
 from woodgrain.diagnosis.results import AnalysisResult, TableOrigin
 from woodgrain.diagnosis.verdict import make_verdict
 from woodgrain.evaluation.held_out import HeldOut
@@ -98,7 +99,7 @@ def analyze(
             evaluation, curve = models.evaluation, models.curve
             importances = permutation_importances(experiment, curve.models)
             advance(1)
-            findings = models.findings
+            findings, timed = models.findings, over_time(experiment, board.best)
             advance(1)
         parts = complexity(models, scale)
 
@@ -121,7 +122,7 @@ def analyze(
         notes = [note for note in (*notes, conflicting.note) if note and note != count]
     return Analysis(
         task=problem.task,
-        verdict=make_verdict(evaluation, board, curve.slope(score), parts),
+        verdict=make_verdict(evaluation, board, curve.slope(score), parts, timed),
         findings=findings,
         checks=checks_run(models.context),
         left_out=_left_out(X, problem),
@@ -140,6 +141,7 @@ def analyze(
         given_rows=len(models.samples.table),
         kept_together=None if groups is None else int(groups.max()) + 1,
         by_time=time is not None,
+        over_time=timed,
         undefined=undefined,
         notes=tuple(dict.fromkeys(notes)),
         _origin=TableOrigin(keywords=_as_code(settings, by_row)),
@@ -211,7 +213,8 @@ def _notes(experiment: Experiment, parts: Complexity) -> list[str]:
     if structure.time is not None:
         notes.append(
             "The scores are for the later half of the rows, in blocks that are each tested after "
-            "learning from earlier ones. Rows are ranked only within their block."
+            "learning from earlier ones, as is the constant answer. Rows are ranked only within "
+            "their block."
         )
     grouped = structure.groups is not None and not structure.copies
     if grouped or any(

@@ -139,7 +139,9 @@ class _Timed:
         if season is not None:
             periods = np.round((time - end) / (season / 364)).astype(np.int64)
             wanted = self.time[test] - season * np.ceil((self.time[test] - end) / season)
-        known = self._means(train, np.column_stack([time, self.y[train]]), self.series[train], periods)
+        known = self._means(
+            train, np.column_stack([time, self.y[train]]), self.series[train], periods
+        )
         known = known.rename(columns={0: "time"}).assign(series=known.index.get_level_values(0))
         asked = pd.DataFrame({"time": wanted, "series": self.series[test]}).sort_values("time")
         found = pd.merge_asof(
@@ -188,7 +190,9 @@ class _Timed:
         if not self.dated or np.ptp(time) < 1.25 * YEAR or seen_twice(first, YEAR):
             return False
         years = (time - time[0]) / YEAR
-        terms = np.column_stack([years**0, years, np.sin(2 * np.pi * years), np.cos(2 * np.pi * years)])
+        terms = np.column_stack(
+            [years**0, years, np.sin(2 * np.pi * years), np.cos(2 * np.pi * years)]
+        )
         line, wave = (
             np.var(level - own @ np.linalg.lstsq(own, level)[0]) for own in (terms[:, :2], terms)
         )

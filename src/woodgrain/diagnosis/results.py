@@ -11,6 +11,7 @@ from woodgrain.complexity.projection import Projection
 from woodgrain.diagnosis.ceiling import Conflicts
 from woodgrain.diagnosis.complexity import HardPair
 from woodgrain.diagnosis.findings import Finding
+from woodgrain.diagnosis.over_time import OverTime
 from woodgrain.diagnosis.verdict import Verdict
 from woodgrain.evaluation.comparison import Comparison
 from woodgrain.evaluation.evaluate import Evaluation
@@ -62,6 +63,7 @@ class AnalysisResult(Result):
         rows, given_rows: the rows that the leaderboard used, and those in the table.
         kept_together: how many `groups` were each kept in one fold; None without them.
         by_time: whether each test was on rows later than those learnt from.
+        over_time: with a time, the naive forecasts, the score by distance, and what has changed.
         undefined: why the outlook or the ceiling is unknown, if it is.
         notes: all that was sampled, assumed or found odd.
     """
@@ -91,6 +93,7 @@ class AnalysisResult(Result):
     given_rows: int
     kept_together: int | None
     by_time: bool
+    over_time: OverTime | None
     undefined: dict[str, str]
     notes: tuple[str, ...]
     _view: Projection | None

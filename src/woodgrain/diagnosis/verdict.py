@@ -9,6 +9,7 @@ from woodgrain.advice.rules import LINEAR_ROUGH
 from woodgrain.diagnosis.complexity import Complexity
 from woodgrain.diagnosis.leaderboard import Leaderboard
 from woodgrain.diagnosis.outlook import Slope, beats_baseline
+from woodgrain.diagnosis.over_time import OverTime
 from woodgrain.evaluation.comparison import Comparison
 from woodgrain.evaluation.evaluate import Evaluation
 from woodgrain.evaluation.intervals import NORMAL_MARGIN
@@ -16,7 +17,7 @@ from woodgrain.evaluation.scores import SCORES, Score
 from woodgrain.evaluation.significance import winner
 
 Difficulty = Literal["easy", "moderate", "hard", "very hard"]
-Cause = Literal["overlap", "noise", "boundary", "rows"]
+Cause = Literal["overlap", "noise", "boundary", "rows", "time"]
 Evidence = Literal["clear", "weak", "none"]
 
 # For each level, the most that may remain of the baseline's loss, and the most wrong labels.
@@ -52,7 +53,8 @@ class Verdict:
         cause: the likeliest source of difficulty; None if the problem is easy. Where more rows do
             not help it is "overlap", or "noise" for numbers. Where they do, it is "boundary" if no
             flat boundary fits the hardest pair of classes and the linear model is behind. Otherwise
-            it is "rows".
+            it is "rows". Before all these it is "time", if later rows are clearly harder than
+            shuffled ones.
         readable: whether the additive model, which people can read, is tied with `auto` or better.
             None if it was not tried.
         paper_method: the best of the paper's three, or the tree if no test tells them apart.
@@ -75,7 +77,11 @@ class Verdict:
 
 
 def make_verdict(
-    evaluation: Evaluation, board: Leaderboard, slope: Slope, parts: Complexity
+    evaluation: Evaluation,
+    board: Leaderboard,
+    slope: Slope,
+    parts: Complexity,
+    timed: OverTime | None = None,
 ) -> Verdict:
     """`slope` is that of the headline score's learning curve."""
     name, level, best = evaluation.scoring, difficulty(evaluation), board.method
@@ -97,7 +103,7 @@ def make_verdict(
         best=best,
         readable=board.readable,
         more_rows_help=helps,
-        cause=None if level == "easy" else cause,
+        cause="time" if timed and timed.change else None if level == "easy" else cause,
     )
     if (comparison := parts.comparison) is None:
         return verdict

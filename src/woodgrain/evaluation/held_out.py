@@ -21,6 +21,7 @@ class HeldOut:
     positive: int = 1  # the class of interest, of two
     blocks: Ints | None = None  # of time. Rows are ranked only against those of their own block
     exposure: Floats | None = None  # which `predicted` already includes
+    past: tuple["HeldOut", ...] = ()  # for each block of time, all the rows before it
 
     @classmethod
     def of(cls, problem: Problem, fits: Sequence[Prediction], positive: int = 1) -> "HeldOut":
@@ -50,9 +51,13 @@ class HeldOut:
             if by_class
             else Prediction(rows, output)
         )
-        return replace(
-            cls.of(problem, [fit], positive), blocks=None if blocks is None else blocks[rows]
-        )
+        held, time = cls.of(problem, [fit], positive), problem.structure.time
+        if blocks is None or time is None:
+            return held
+        own = np.unique(blocks[rows], return_inverse=True)[1]
+        before = [np.flatnonzero(time < time[rows[own == k]].min()) for k in range(own.max() + 1)]
+        past = (cls.of(problem, [Prediction(r, problem.y[r])], positive) for r in before)
+        return replace(held, blocks=own, past=tuple(past) if all(map(len, before)) else ())
 
     def __len__(self) -> int:
         return len(self.y)

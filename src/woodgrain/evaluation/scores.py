@@ -57,7 +57,9 @@ class Score:
         return self(self.constant(held))
 
     def constant(self, held: HeldOut) -> HeldOut:
-        """The same rows with that answer."""
+        """The same rows with that answer. In time order, it is learnt from the earlier rows."""
+        if held.past:
+            return self._past_constant(held)
         if held.classes:
             shares = held.class_weights / held.weights.sum()
             held = replace(held, proba=np.broadcast_to(shares, (len(held), held.classes)))
@@ -72,6 +74,21 @@ class Score:
             )
         rate = self.objective.constant(held.y / exposure, weights)
         return replace(held, predicted=rate * exposure)
+
+    def _past_constant(self, held: HeldOut) -> HeldOut:
+        known = [self.constant(past) for past in held.past]
+        answers = np.array([own.predicted[0] for own in known])[held.blocks]
+        if held.classes:
+            # A class that the earlier rows lack is not ruled out.
+            shares = [
+                (len(own) * own.probabilities[0] + 0.5) / (len(own) + held.classes / 2)
+                for own in known
+            ]
+            return replace(held, predicted=answers, proba=np.array(shares)[held.blocks])
+        if held.exposure is not None:
+            exposures = np.array([1 if own.exposure is None else own.exposure[0] for own in known])
+            answers = answers / exposures[held.blocks] * held.exposure
+        return replace(held, predicted=answers)
 
     def text(self, value: float) -> str:
         """A value as it is shown everywhere."""

@@ -86,14 +86,14 @@ class Regressor(TableRegressor):
         self, encoder: Encoder, columns: Columns, structure: Structure, y: Array
     ) -> Encoder:
         encoder = super()._for_later_rows(encoder, columns, structure, y)
-        if trend_kind(self, columns, structure) is None:
+        if trend_kind(self, columns, structure, self._constraints_on(encoder, None)) is None:
             return encoder
         return without_slow_columns(encoder, columns, structure, y)
 
     def _fit_beside_trend(self, data: Training) -> Floats | None:
         """The trend has seen every row, so the fit's own held-out predictions are then no test."""
         self._trend = None
-        if (kind := trend_kind(self, data.columns, data.structure)) is None:
+        if (kind := trend_kind(self, data.columns, data.structure, self._constraints)) is None:
             return self._fit(recent_first(self, data))
         self._trend = Trend.learn(data, self._encoder.schema, kind, self._objective)
         self._fit(recent_first(self, self._trend.removed(data, self._objective)))

@@ -16,6 +16,7 @@ from woodgrain.data.dates import calendar_part
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import Training
 from woodgrain.data.graph import Exp, Gated, Linear, Node, Weighted
+from woodgrain.data.monotonic import Constraints
 from woodgrain.data.schema import Schema
 from woodgrain.data.steps import Calendar, Curve
 from woodgrain.data.structure import Structure
@@ -106,12 +107,18 @@ def has_trend(columns: Columns, structure: Structure) -> bool:
     return j is not None and len(np.unique(columns.values[:, j])) >= _FEWEST_TIMES
 
 
-def trend_kind(model: Any, columns: Columns, structure: Structure) -> str | None:
-    """That of the trend which the model is to learn from these rows."""
+def trend_kind(
+    model: Any, columns: Columns, structure: Structure, constraints: Constraints
+) -> str | None:
+    """That of the trend which the model is to learn from these rows.
+
+    A curve could break a monotone constraint on the time, so the model then learns the time itself.
+    """
     if (kind := getattr(model, "trend", None)) is None:
         return None
     check_choice("trend, unless None,", kind, KINDS[:-1])
-    return kind if has_trend(columns, structure) else None
+    free = time_column(columns, structure) not in constraints
+    return kind if free and has_trend(columns, structure) else None
 
 
 def without_slow_columns(

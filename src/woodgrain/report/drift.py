@@ -12,6 +12,10 @@ _LARGE = 0.25
 
 
 def drift_summary(found: Drift) -> RenderableType:
+    return Group(_columns(found), *(["", words(found.ahead)] if found.ahead else []))
+
+
+def _columns(found: Drift) -> RenderableType:
     columns, rows = found.columns, counted(found.rows, "new row")
     if not found.drifted:
         column, distance = columns.iloc[0][["column", "distance"]]

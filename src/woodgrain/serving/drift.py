@@ -53,17 +53,20 @@ class Drift(Result):
         change in a share of its rows, from 0 to 1. `drifted` says whether it has drifted, and
         `message` how.
     rows : the number of new rows.
+    ahead : a sentence on the rows that lie further ahead in time than any test, or None.
     """
 
     drifted: bool
     columns: pd.DataFrame
     rows: int
+    ahead: str | None = None
 
     def __repr__(self) -> str:
         moved = self.columns[self.columns["drifted"]]
         heading = f"{len(moved):,} of {counted(len(self.columns), 'column')}"
         lines = (printable(f"  {one.column}: {one.message}") for one in moved.itertuples())
-        return "\n".join([f"Drift in {heading}, on {counted(self.rows, 'new row')}", *lines])
+        title = f"Drift in {heading}, on {counted(self.rows, 'new row')}"
+        return "\n".join([title, *lines, *([printable(self.ahead)] if self.ahead else [])])
 
 
 def drift(model: Any, X: Any, groups: Any = None) -> Drift:
@@ -118,7 +121,8 @@ def _drift(
         [_Column(both, j).verdict(texts.get(j)) for j in both.used],
         columns=["column", "distance", "drifted", "message"],
     ).sort_values(["drifted", "distance"], ascending=False, kind="stable", ignore_index=True)
-    return Drift(bool(found["drifted"].any()), found, rows)
+    ahead = model._horizon and model._horizon.note(columns)
+    return Drift(bool(found["drifted"].any()), found, rows, ahead)
 
 
 def _summary_of(model: Any) -> Summary:

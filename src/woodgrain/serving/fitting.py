@@ -169,6 +169,8 @@ def fit_problem(model: Any, table: Problem, settings: Settings) -> list[str]:
     found = evaluation_of(held, score, problem.classes, problem.structure, notes=notes)
     bagged = hasattr(model, "oob_score") and problem.structure.independent
     how = "Out of bag" if bagged else problem.structure.held_out
+    if (horizon := model._horizon) is not None:
+        how += f", up to {horizon.text(problem.columns)} ahead"
     expected = Expected(
         found.scoring, found.scores, found.intervals, found.baselines, found.rows, how
     )

@@ -15,6 +15,7 @@ import pandas as pd
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.words import listed, percent
 from woodgrain.data.problem import Problem
+from woodgrain.data.time_order import time_column
 from woodgrain.diagnosis.finding import Finding, flag_value
 from woodgrain.diagnosis.findings.context import Context
 from woodgrain.diagnosis.findings.drop import Drop
@@ -60,7 +61,8 @@ def find(context: Context) -> Iterator[Finding]:
         return
     sample = context.sample
     screened = (_screen(sample, j) for j in range(sample.columns.shape[1]))
-    suspects = sorted(filter(None, screened), key=lambda suspect: -suspect.explained)
+    suspects = [one for one in screened if one and not _carries_a_trend(sample, one)]
+    suspects.sort(key=lambda suspect: -suspect.explained)
     # Two leaks hide each other from a refit without one, so the likeliest go out together.
     alike = [
         s
@@ -86,6 +88,14 @@ def leaking_columns(findings: Iterable[Finding]) -> tuple[str, ...]:
     """The columns that alone tell the target all but perfectly."""
     leaks = (one for one in findings if one.evidence.get("explained_alone", 0) >= _PERFECT)
     return tuple(column for leak in leaks for column in leak.columns)
+
+
+def _carries_a_trend(sample: Problem, suspect: Suspect) -> bool:
+    """The rows' own time is known when they are predicted, and a number may well follow a date."""
+    if suspect.column == time_column(sample.columns, sample.structure):
+        return True
+    dated = sample.columns.kinds[suspect.column].dated and sample.values is not None
+    return dated and not (suspect.by_missing or suspect.derived)
 
 
 def _near_copies(sample: Problem, suspects: list[Suspect]) -> list[Suspect]:

@@ -13,8 +13,8 @@ from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, Training
 from woodgrain.data.kinds.category import FEW_VALUES, MOST_VALUES
 from woodgrain.evaluation.objectives import Objective
 from woodgrain.evaluation.testing import fit_and_test
-from woodgrain.registry import described
 from woodgrain.models.trend import has_trend
+from woodgrain.registry import described
 from woodgrain.tree.trees import MOST_DENSE_CLASSES
 
 FOREST, BOOSTER, EXTRA_BOOSTER = "oblique-forest", "boosted-forest", "extra-boosted-forest"
@@ -100,6 +100,8 @@ def monotone_plan(whole: Plan, data: Training, given: bool) -> Plan:
     others = [name for name in whole.candidates if name not in kept]
     left_out = f" It leaves out {listed(others)}, which cannot honour monotone constraints."
     return Plan(kept, whole.reason + left_out * bool(others))
+
+
 def _in_time_order(
     candidates: dict[str, dict[str, Any]], by_class: bool
 ) -> dict[str, dict[str, Any]]:

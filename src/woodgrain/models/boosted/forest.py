@@ -253,7 +253,7 @@ class BoostedForestClassifier(BoostedForest, Classifier):
         """The trees follow the trend as far as their rows go, and `_trend` goes on from there."""
         self._trend = None
         held, schema = super()._fit(recent_first(self, data)), self._encoder.schema
-        if trend_kind(self, data.columns, data.structure) is None:
+        if trend_kind(self, data.columns, data.structure, self._constraints) is None:
             return held
         self._trend = Trend.of_classes(data, schema, np.arange(len(data.y)))
         for train, test in data.folds(0, self.n_folds):

@@ -10,6 +10,7 @@ from woodgrain.diagnosis.findings import Finding
 from woodgrain.diagnosis.outlook import beats_baseline
 from woodgrain.diagnosis.results import AnalysisResult
 from woodgrain.evaluation.scores import SCORES, Score
+from woodgrain.report.analysis import over_time
 from woodgrain.report.analysis.next_steps import fit_code
 from woodgrain.report.evaluation.wording import span
 from woodgrain.report.formats import percent, shortened
@@ -117,7 +118,8 @@ def prospect(analysis: AnalysisResult) -> Answer:
     if math.isnan(verdict.score):
         return Answer(question, "Cannot tell.", analysis.evaluation.undefined[score.name])
     interval = span(score.name, *analysis.evaluation.intervals[score.name])
-    tested = "later rows" if analysis.by_time else "held-out rows"
+    timed = analysis.over_time
+    tested = f"later rows, up to {over_time.length(timed)} ahead" if timed else "held-out rows"
     if analysis.kept_together and not analysis.by_time:
         tested = "held-out groups"
     best = "auto, a mix of models," if verdict.best == "auto" else verdict.best
@@ -133,6 +135,8 @@ def cause(analysis: AnalysisResult) -> Answer:
     question, verdict = "What holds it back?", analysis.verdict
     if math.isnan(verdict.score):
         return Answer(question, "Cannot tell.", "There is no score to explain.")
+    if verdict.cause == "time" and analysis.over_time:
+        return Answer(question, *over_time.change(analysis.over_time, _score(analysis)))
     if verdict.cause is None:
         return Answer(question, "Little.", "The best model is close to a perfect score.")
     if not _found_a_pattern(analysis):
@@ -228,6 +232,12 @@ def ceiling(analysis: AnalysisResult) -> Answer | None:
         detail = f"This one gets {percent(evaluation.scores['error'])} wrong, and {detail}"
     short = f"The best possible would get {percent(low)} to {percent(high)} of labels wrong."
     return Answer("What is the limit for any model?", short, detail)
+
+
+def refit(analysis: AnalysisResult) -> Answer | None:
+    if analysis.over_time is None or math.isnan(analysis.verdict.score):
+        return None
+    return Answer("When to fit again?", *over_time.refit(analysis.over_time, _score(analysis)))
 
 
 def missed_classes(analysis: AnalysisResult) -> Answer | None:

@@ -9,7 +9,15 @@ from woodgrain.diagnosis.results import AnalysisResult
 from woodgrain.evaluation.comparison import Comparison
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.significance import GROUPS
-from woodgrain.report.analysis import answers, figures, heat_map, meanings, next_steps, tables
+from woodgrain.report.analysis import (
+    answers,
+    figures,
+    heat_map,
+    meanings,
+    next_steps,
+    over_time,
+    tables,
+)
 from woodgrain.report.comparison import claim
 from woodgrain.report.evaluation import wording
 from woodgrain.report.evaluation.figures import plots
@@ -35,6 +43,7 @@ def page(analysis: AnalysisResult) -> str:
         steps=next_steps,
         tables=tables,
         draw=figures,
+        timed=over_time,
         SCORES=SCORES,
         MEASURES=BY_TASK[analysis.task],
         **_of_classes(analysis, analysis.comparison) if analysis.comparison else {},

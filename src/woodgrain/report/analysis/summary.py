@@ -39,7 +39,7 @@ def analysis_summary(analysis: AnalysisResult) -> RenderableType:
                 answers.conflicts(analysis) if _conflicts_matter(analysis) else None,
             ),
         ),
-        *_section(answers.plan(analysis)),
+        *_section(answers.plan(analysis), *_replies(answers.refit(analysis))),
     )
 
 
@@ -99,8 +99,7 @@ def _leaderboard(analysis: AnalysisResult) -> RenderableType:
         [words(cell, "bold" if line.strong else "") for cell in line[:4]]
         for line in tables.leaderboard(analysis)
     ]
-    constant = "a constant answer", score.text(analysis.verdict.baseline)
-    rows.append([words(cell, "dim") for cell in constant])
+    rows += [[words(cell, "dim") for cell in line] for line in tables.baselines(analysis)]
     return table(["method", score.title, "90% interval", ""], rows, "lrrl")
 
 

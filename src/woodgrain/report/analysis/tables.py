@@ -40,6 +40,13 @@ def leaderboard(analysis: AnalysisResult) -> list[Line]:
     ]
 
 
+def baselines(analysis: AnalysisResult) -> list[tuple[str, str]]:
+    """The answers that need no model, each with its score."""
+    found = analysis.over_time.naive if analysis.over_time else {}
+    found = found | {"a constant answer": analysis.verdict.baseline}
+    return [(name, SCORES[analysis.verdict.scoring].text(own)) for name, own in found.items()]
+
+
 def importances(analysis: AnalysisResult) -> list[Line]:
     """The largest, on a bar that starts from zero."""
     shown, score = analysis.importances.head(_MOST_COLUMNS), SCORES[analysis.verdict.scoring]
