@@ -35,7 +35,7 @@ Group = Annotated[
 ]
 Time = Annotated[
     str | None,
-    Option("--time", metavar="COL", help="Test only on rows later than those learnt from."),
+    Option("--time", metavar="COL", help="Learn its trend and seasons, and test on later rows."),
 ]
 Weight = Annotated[str | None, Option("--weight", metavar="COL", help="How much each row counts.")]
 Exposure = Annotated[

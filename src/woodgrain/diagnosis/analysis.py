@@ -75,6 +75,7 @@ def analyze(
         groups: a value for each row, or a column's name, as are the next three. Rows that share a
             group (a patient, a site) are held out together.
         time: a number or date. Models are then tested on later rows than they learnt.
+            If it is a column of `X`, its trend and seasons are learnt too.
         sample_weight: how much each row counts. A row of weight 0 is absent.
         exposure: what each row's number is a rate times, such as years at risk.
         task: "classification" or "regression". By default the target decides.

@@ -10,6 +10,7 @@ import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from woodgrain._base.arrays import Floats
 from woodgrain._base.progress import listening
@@ -18,6 +19,7 @@ from woodgrain._base.words import counted
 from woodgrain._kernels.trees.structures import SUBSAMPLE
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import Training
+from woodgrain.data.steps import Number
 from woodgrain.data.time_order import Horizon, distances
 from woodgrain.evaluation.intervals import effective_rows
 from woodgrain.models.out_of_bag import OutOfBag
@@ -77,10 +79,17 @@ class Intervals:
                 errors = errors / _widening(growth, ahead)
         # The mean of the errors' roots is steadier than their own mean where the tails are heavy.
         roots = np.sqrt(np.abs(errors))
-        dataset = Dataset.of(_inputs(data.X[rows], predicted[rows]), roots, weights, 0, encoder)
+        inputs = _inputs(data.X[rows], predicted[rows])
+        if horizon is not None:  # that the last fold happened to be easy says little of later rows
+            timed = [type(s) is Number and s.source == horizon.column for s in encoder.step_of]
+            inputs[:, np.flatnonzero(timed)] = 0
+        dataset = Dataset.of(inputs, roots, weights, 0, encoder)
         together = len(rows) / effective_rows(roots / (roots.max() or 1), related)
         column = rules.column(dataset, -(-len(np.unique(dataset.first)) // 3), level_cost=1)
-        sampling = Sampling(SUBSAMPLE, len(rows) // 2).by_groups(structure.bags)
+        # A fold's rows share one model's errors, so in time order a bag takes or leaves it whole.
+        blocks = structure.blocks(np.arange(len(rows)))
+        bags = structure.bags if blocks is None or not np.ptp(blocks) else pd.factorize(blocks)[0]
+        sampling = Sampling(SUBSAMPLE, len(rows) // 2).by_groups(bags)
         recipe = Recipe((column,), min_leaf=round(_MIN_LEAF * together), search_rows=256)
         seeds = random.integers(2**63, size=_TREES).astype(np.uint64)
         with listening():

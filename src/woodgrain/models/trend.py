@@ -15,7 +15,7 @@ from woodgrain.data.columns import Columns
 from woodgrain.data.dates import calendar_part
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import Training
-from woodgrain.data.graph import Exp, Gated, Linear, Node, Weighted
+from woodgrain.data.graph import LARGEST_LOG, Exp, Gated, Linear, Node, Weighted
 from woodgrain.data.monotonic import Constraints
 from woodgrain.data.schema import Schema
 from woodgrain.data.steps import Calendar, Curve
@@ -34,6 +34,7 @@ _LEAST_EXPLAINED = 0.3  # of the target's variance, by a category that names the
 _FEWEST_SERIES_ROWS, _MOST_SERIES = 5, 5000
 _MOST_TERMS, _MOST_RIDGE_ROWS, _MOST_INDICATORS = 400, 20_000, 31
 _MOST_TRENDING_CLASSES = 10
+_LEAST_LEVEL = 0.05  # of the least positive target, for a trend that multiplies
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,16 +48,15 @@ class Trend:
     def learn(cls, data: Training, schema: Schema, kind: str, objective: Objective) -> "Trend":
         """Of a numeric target, in a table that `has_trend`."""
         y, rows = data.y, _Rows(data.columns, data.structure, schema, data.y)
-        multiplies = objective.link == "log" or kind == "multiplicative"
-        if kind in ("auto", "level") and y.min() > 0:
-            multiplies |= rows.prefers_logarithm(y)
-        if not (multiplies and y.min() >= 0 and y.max() > 0):
-            curve = rows.curve(y, data.weights, kind == "level")
-            return cls(Encoder.of(schema, [replace(curve, values=curve.values - y.mean())]))
-        shift = 0.0 if y.min() > 0 else min(y.mean(), y[y > 0].min())
-        curve = rows.curve(np.log(y + shift), data.weights, kind == "level")
-        levels = np.maximum(np.exp(curve.values.clip(max=700)) - shift, 0.05 * shift + 1e-300)
-        logs = np.log(levels / y.mean()).clip(-30, 30)
+        level, positive, mean = kind == "level", y.min() >= 0 < y.max(), y.mean()
+        shift = min(mean, y[y > 0].min()) if positive and not y.min() else 0.0
+        logged = positive and kind != "additive"
+        logged = logged and (kind == "multiplicative" or rows.prefers_logarithm(y + shift))
+        curve = rows.curve(np.log(y + shift) if logged else y, data.weights, level)
+        if not (logged or (positive and objective.link == "log")):
+            return cls(Encoder.of(schema, [replace(curve, values=curve.values - mean)]))
+        levels = np.exp(curve.values.clip(max=LARGEST_LOG)) - shift if logged else curve.values
+        logs = np.log(np.maximum(levels, _LEAST_LEVEL * (shift or y.min())) / mean).clip(-30, 30)
         return cls(Encoder.of(schema, [replace(curve, values=logs)]), multiplies=True)
 
     @classmethod

@@ -61,6 +61,7 @@ def fit(
         groups: a value for each row, or a column's name, as are the next three. Rows that share a
             group (a patient, a site) are held out together.
         time: a number or date. The model is tested only on later rows than it learnt from.
+            If it is a column of `X`, its trend and seasons are learnt too.
         sample_weight: how much each row counts. A row of weight 0 is absent.
         exposure: what each row's number is a rate times, such as years at risk. If it is a
             column's name, `predict` reads that column. Otherwise it gives the rate.

@@ -49,7 +49,7 @@ class ColumnCredit:
                 self._shared[place] = _Sharing(step, encoder, reference.few, reference.many)
             else:
                 fixed += [(place, *pair) for pair in zip(step.sources, step.shares, strict=True)]
-        places, sources, shares = zip(*fixed, strict=True)
+        places, sources, shares = zip(*fixed, strict=True) if fixed else ((), (), ())
         self._fixed = sparse.csr_array(
             (shares, (sources, places)), (len(encoder.names), encoder.width)
         )
