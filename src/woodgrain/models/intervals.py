@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from woodgrain._base.arrays import Floats
+from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.progress import listening
 from woodgrain._base.stored import Fields, form, require
 from woodgrain._base.words import counted
@@ -22,6 +22,7 @@ from woodgrain.data.estimator import Training
 from woodgrain.data.steps import Number
 from woodgrain.data.time_order import Horizon, distances
 from woodgrain.evaluation.intervals import effective_rows
+from woodgrain.evaluation.objectives import Objective, Pinball
 from woodgrain.models.out_of_bag import OutOfBag
 from woodgrain.tree import rules
 from woodgrain.tree.growing import Dataset, Recipe, Sampling, grow
@@ -61,8 +62,12 @@ class Intervals:
         random: np.random.Generator,
         n_jobs: int | None = None,
         horizon: Horizon | None = None,
+        quantile: float | None = None,
     ) -> "Intervals | None":
-        """From held-out predictions, which are NaN for rows that have none."""
+        """From held-out predictions, which are NaN for rows that have none.
+
+        `quantile` is that of the target which they aim at, if any.
+        """
         rows = random.permutation(np.flatnonzero(np.isfinite(predicted)))[:_MOST_ROWS]
         if len(rows) < 2:
             return None
@@ -99,7 +104,8 @@ class Intervals:
         sizes = np.nan_to_num(expected[:, 0], nan=roots.mean()) ** 2
         least = float(_LEAST_SIZE * sizes.mean()) or 1.0
         own, ranks = errors / (sizes + least), _ranks(min(len(rows), _MOST_SCORES))
-        scores = np.quantile(own, ranks, weights=weights, method="inverted_cdf")
+        pooled = (own, weights) if blocks is None else _either_way(own, weights, blocks, quantile)
+        scores = np.quantile(pooled[0], ranks, weights=pooled[1], method="inverted_cdf")
         outer = 1.0 * (np.abs(own) >= np.quantile(np.abs(own), 0.9))
         worth = round(effective_rows(outer, related))
         return cls(trees, least, scores, worth, *bounds, two_sided=True, growth=growth)
@@ -147,6 +153,16 @@ def _form(intervals: Intervals, file: Fields, width: int) -> None:
         possible &= scores[0] >= 0
     possible &= 0 <= (file.field("growth", float, optional=True) or 0) < np.inf
     require(possible, "its intervals are impossible")
+
+
+def _either_way(
+    scores: Floats, weights: Floats, blocks: Ints, quantile: float | None
+) -> tuple[Floats, Floats]:
+    """The scores, and those if each block of time had drifted the other way, as the next may."""
+    aim, mirrored = Objective() if quantile is None else Pinball(quantile), scores.copy()
+    for rows in (blocks == block for block in np.unique(blocks)):
+        mirrored[rows] -= 2 * aim.constant(scores[rows], weights[rows])
+    return np.append(scores, mirrored), np.tile(weights, 2)
 
 
 def _widening(growth: float, ahead: Floats) -> Floats:

@@ -160,6 +160,7 @@ class Regressor(TableRegressor):
             random,
             getattr(self, "n_jobs", None),
             self._horizon,
+            self._objective.quantile,
         )
 
     def _read_exposure(self, name: str, data: Training) -> None:
