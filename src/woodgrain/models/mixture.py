@@ -23,6 +23,7 @@ _FEW_ROWS = 1000  # with fewer, a bias is mostly luck, and its penalty grows
 _UNEVEN_FOR_NUMBERS = 4.0
 _LEAST_SHARE = 0.03  # a member with less is not worth its time in prediction
 _VOTED_FLOOR = 0.01  # for a member that answers exactly 0, as a forest's vote may
+_CLOSE = 1.1  # times the least error
 _REWEIGHTINGS = 12
 _MOST_CELLS = 1_000_000  # of rows × classes, to learn from
 
@@ -76,6 +77,16 @@ class Mixture:
 
     def take(self, members: Ints) -> "Mixture":
         return Mixture(self.coefficients[members], self.bias, self.floors[members])
+
+    def hedged(self, errors: Floats) -> "Mixture":
+        """With half of the weight shared evenly among the members that err nearly least.
+
+        A few forward folds cannot tell whether a trend will last, however many rows they have.
+        """
+        close = errors <= _CLOSE * errors.min()
+        if not close.any():
+            return self
+        return Mixture((self.coefficients + close / close.sum()) / 2, self.bias, self.floors)
 
     def with_trace_of(self, member: int) -> "Mixture":
         coefficients, floors = self.coefficients.copy(), self.floors.copy()

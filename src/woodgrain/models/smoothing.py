@@ -33,7 +33,8 @@ def smoothed(times: Floats, means: Floats, counts: Floats, at: Floats) -> Floats
     noise = np.where(seen, 0.5 + 0.5 * np.median(counts[seen]) / np.where(seen, counts, 1), 1e12)
     y, noise = y / unit, noise[:, :, None] * np.eye(len(times))
     sizes = np.array([*product(_LINE, _WALK, _BEND)])
-    among, towards = _covariances(times, times), _covariances(at, times)
+    among, straight = _covariances(times, times), _covariances(at, times)
+    halved = _covariances(np.minimum(at, (1 + at) / 2), times)
 
     judged = np.argsort(-counts.sum(axis=1), kind="stable")[:: -(-len(y) // _MOST_SERIES)]
     covariances = np.tensordot(sizes, among, 1)[:, None] + _ANY_LEVEL + noise[judged]
@@ -48,6 +49,8 @@ def smoothed(times: Floats, means: Floats, counts: Floats, at: Floats) -> Floats
     found = np.zeros((len(y), len(at)))
     for own, share in zip(sizes[shares > 0], shares[shares > 0], strict=True):
         solved = np.linalg.solve(np.tensordot(own, among, 1) + _ANY_LEVEL + noise, y[:, :, None])
+        # A series that strays from a line keeps half of its drift, as in the theta method.
+        towards = halved if own[1:].any() else straight
         found += share * solved[:, :, 0] @ (np.tensordot(own, towards, 1) + _ANY_LEVEL).T
     return centres + unit * found
 

@@ -26,6 +26,7 @@ from woodgrain.models.classifier import Classifier
 from woodgrain.models.mixture import Mixture
 from woodgrain.models.out_of_bag import brier
 from woodgrain.models.regressor import Regressor
+from woodgrain.models.trend import has_trend
 from woodgrain.registry import described
 from woodgrain.tree.base import TreeModel
 
@@ -160,7 +161,11 @@ class AutoForest(TableEstimator):
 
     def _blend(self, data: Training, held: Floats, rows: Array) -> Mixture:
         shuffled, objective = data.structure.time is None, self._score.objective
-        return Mixture.learn(held, data.y[rows], data.weights[rows], shuffled, objective)
+        y, weights = data.y[rows], data.weights[rows]
+        mixture = Mixture.learn(held, y, weights, shuffled, objective)
+        if data.classes or not has_trend(data.columns, data.structure):
+            return mixture
+        return mixture.hedged(np.array(self._errors(held, y, weights)))
 
     def _mixed(self, data: Training, held: Floats, shares: Floats, seed: int) -> Floats:
         """The mixture's held-out predictions. To test it, each fold's is learnt from the other

@@ -110,10 +110,13 @@ def _in_time_order(
     if BOOSTER in found and by_class:
         found[f"{BOOSTER}:{recent}"] = found[BOOSTER]
     elif BOOSTER in found:
+        if EXTRA_BOOSTER in found:
+            found[f"{EXTRA_BOOSTER}:trend=level"] = found.pop(EXTRA_BOOSTER)
         found[f"{BOOSTER}:trend=None"] = found[BOOSTER]
         found[f"{BOOSTER}:trend=level:{recent}"] = {"max_iter": _ROUNDS, **_PLAIN}
     if "linear" in found:
-        found |= {f"linear:trend={kind}": {} for kind in ("additive", "level", None)}
+        kinds = ["additive", None] + ["level"] * (BOOSTER not in found)
+        found |= {f"linear:trend={kind}": {} for kind in kinds}
     return found
 
 
