@@ -163,8 +163,8 @@ def test_numbers_under_the_name_of_a_date(tmp_path, numbers):
 def test_the_time_column(tmp_path, save, values):
     table = read(tmp_path, values, save, time="sown")
     assert list(table.time) == list(DAYS if values.dtype != float else values)
-    assert "sown" not in table.X and table.time.index.equals(table.y.index)
-    assert read(tmp_path, values, save, time="sown", use="sown").X["sown"].equals(table.time)
+    assert table.X["sown"].equals(table.time) and table.time.index.equals(table.y.index)
+    assert "sown" not in read(tmp_path, values, save, time="sown", drop="sown").X
 
 
 def test_a_row_with_no_time(tmp_path):
@@ -172,7 +172,7 @@ def test_a_row_with_no_time(tmp_path):
         read(tmp_path, DAYS.where(np.arange(60) != 5), time="sown")
 
 
-def test_a_note_says_that_the_dates_which_order_the_rows_are_not_learnt_from(tmp_path):
-    for use, noted in (((), True), ("sown", False)):
-        notes = read(tmp_path, DAYS, time="sown", use=use).notes
-        assert any("only orders the rows" in note for note in notes) == noted
+def test_the_time_is_never_taken_for_the_target(tmp_path):
+    frame = pd.DataFrame({"sales": np.arange(60) * 1.5, "day": DAYS})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    assert read_table(tmp_path / "t.csv", time="day").y.name == "sales"

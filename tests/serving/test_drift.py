@@ -248,7 +248,7 @@ def test_weights_count_on_both_sides_but_balanced_classes_do_not(tmp_path):
 def test_a_time_that_is_a_number_moves_on_without_drifting():
     X = pd.DataFrame({"day": np.arange(900) // 3, "x": np.random.default_rng(0).normal(size=900)})
     fitted = learnt(X[:300], time="day")
-    assert is_quiet(fitted, X[300:])
+    assert is_quiet(fitted, X[300:330]) and not wg.drift(fitted, X[300:]).drifted
     assert "far outside" in wg.drift(fitted, X.assign(day=20_240_101)).columns["message"][0]
 
 

@@ -197,8 +197,9 @@ def _table(
         {asked.group, *asked.categorical, *asked.text},
         share,
     )
-    known = asked.target or named_target(source, names, cells)
-    target = known or last_column(source, names, cells)
+    others = [column for column in names if column != asked.time]
+    known = asked.target or named_target(source, others, cells)
+    target = known or last_column(source, others, cells)
     names.remove(target)
     labels = read_target(source, target, cells.pop(target), rows, task, target in asked.categorical)
     if not (kept := _labelled_rows(source, target, ~pd.isna(labels), rows)).all():
