@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 import woodgrain as wg
 from tests.estimator_checks import RANDOM_DRAWS, estimator_checks
-from woodgrain.models.additive.bins import Binned, _edges
+from woodgrain.models.additive.bins import Binned, Guide, _edges, slots
 from woodgrain.models.additive.scorecard import _segments
 from woodgrain.models.additive.trees import Stumps
 
@@ -111,6 +111,18 @@ def test_edges_are_round_and_part_the_rows():
     edges = _edges(cells, 16, 1)
     assert all(float(f"{edge:.2g}") == edge for edge in edges)
     assert np.bincount(edges.searchsorted(cells)).max() < 2 * 5000 / 16
+
+
+@pytest.mark.parametrize("size", [1, 1e-305, 1e307])
+def test_the_guide_table_is_a_binary_search(size):
+    random = np.random.default_rng(0)
+    for limits in ([0.0], np.arange(9.0), random.normal(size=200), random.lognormal(-12, 4, 200)):
+        limits = np.unique(np.clip(limits, -9, 9)) * size
+        near = [np.nextafter(limits, end) for end in (-np.inf, np.inf)]
+        cells = np.concatenate(
+            [limits, *near, random.normal(size=500) * size, [np.nan, -1e308, 1e308]]
+        )
+        assert np.array_equal(Guide(limits).slots(cells), slots(cells, limits))
 
 
 def test_it_finds_the_terms_and_no_others(regressor):

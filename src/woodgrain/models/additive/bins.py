@@ -12,6 +12,7 @@ from woodgrain.data.steps import Number, Ordinal
 _MOST_BINS, _LEAST_ROWS = 255, 5
 _MOST_IN_ALL, _FEWEST_BINS = 25_000, 16  # a wide table has fewer for each column
 _MOST_SORTED = 200_000  # rows
+_GRID = 2**14
 _SINGLE_DIGITS = 6  # so many survive single precision
 
 
@@ -81,6 +82,37 @@ def slots(cells: Floats, limits: Floats | None) -> Ints:
     found += 1
     found[np.isnan(cells)] = 0
     return found
+
+
+class Guide:
+    """`slots` for many rows, several times as fast, by a guide table (Chen and Asau, 1974).
+
+    An even grid gives each number's slot to within one, but where the limits crowd together.
+    """
+
+    def __init__(self, limits: Floats) -> None:
+        self._limits, self._next = limits, np.concatenate([[np.nan], limits, [np.nan]])
+        with np.errstate(all="ignore"):
+            self._scale = float(np.clip((_GRID - 3) / np.ptp(limits), 1e-300, 1e300))
+        counts = np.bincount(self._places(limits), minlength=_GRID + 1)
+        self._first = np.where(counts > 1, -1, 1 + counts.cumsum() - counts).astype(np.int16)
+        self._first[0] = 0
+
+    def slots(self, cells: Floats) -> Ints:
+        found = self._first.take(self._places(cells)).astype(np.int64)
+        found += cells >= self._next.take(found)
+        if found.min() < 0:
+            crowded = np.flatnonzero(found < 0)
+            found[crowded] = slots(cells[crowded], self._limits)
+        return found
+
+    def _places(self, cells: Floats) -> Ints:
+        """They never fall as a number rises. NaN has place 0."""
+        with np.errstate(over="ignore"):
+            places = cells - self._limits[0]
+            places *= self._scale
+        places += 2
+        return np.fmax(places.clip(1, _GRID, out=places), 0, out=places).astype(np.int64)
 
 
 def thresholds(edges: Floats) -> Floats:

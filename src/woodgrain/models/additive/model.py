@@ -99,7 +99,7 @@ class Additive(TableEstimator):
         card, (sign, _) = self._checked_card(), self._orientation
         scores = card.tables.with_intercept(np.zeros(len(card.tables.intercept)))
         least = sum((sign * term.values).min() for term in scores.terms)
-        total = sign * self._answers(X, scores.scores)[:, scores.outputs[0]]
+        total = sign * scores.scores(self._encoder, self._columns(X))[:, scores.outputs[0]]
         return np.round((total - least) / card.unit).astype(np.int64)
 
     def _checked_card(self) -> Scorecard:
@@ -129,7 +129,7 @@ class Additive(TableEstimator):
     def _loss(self, data: Training, columns: list[Binned], signs: Floats, folds: Folds) -> Loss:
         raise NotImplementedError
 
-    def _fit(self, data: Training) -> Floats:
+    def _fit(self, data: Training) -> Floats | None:
         check_count("max_pairs", self.max_pairs, 0)
         check_count("max_iter", self.max_iter)
         check_count("n_folds", self.n_folds)
@@ -141,7 +141,7 @@ class Additive(TableEstimator):
         with one_blas_thread:
             return self._boost(data, data.folds(seed, self.n_folds))
 
-    def _boost(self, data: Training, tested: Folds) -> Floats:
+    def _boost(self, data: Training, tested: Folds) -> Floats | None:
         """With a time, later rows stop the boosting of one more model, which learns from all."""
         every, columns = np.arange(len(data.y)), binned(self._encoder, data.X)
         own = signs(self._encoder, self._constraints)[[column.column for column in columns]]
@@ -150,7 +150,9 @@ class Additive(TableEstimator):
         self._card = None
         if not columns or not np.ptp(data.y):
             self._tables, self.n_iter_ = Tables(loss.intercept, loss.outputs, ()), 0
-            return held
+            if self.points:
+                raise InputError("A scorecard needs a column and a target that vary.")
+            return None
         timed = data.structure.time is not None
         boosting = Boosting(columns, own, loss, folds + whole * timed)
         most = self.max_iter if tested else min(self.max_iter, _ROUNDS_UNTESTED)
@@ -263,8 +265,10 @@ class AdditiveClassifier(Additive, Classifier):
     def _loss(self, data: Training, columns: list[Binned], signs: Floats, folds: Folds) -> Loss:
         return LogLoss(data.y, data.classes, data.weights)
 
-    def _proba(self, X: Floats) -> Floats:
-        scores = self._tables.scores(X, self.n_jobs)
+    def predict_proba(self, X: Any) -> Floats:
+        """Each row's probability of each class, in the order of `classes_`."""
+        columns = self._columns(X)
+        scores = self._tables.scores(self._encoder, columns, self.n_jobs)
         if self.n_classes_ != 2:
             return softmax(scores, axis=1)
         return expit(scores - scores[:, ::-1])
@@ -319,8 +323,8 @@ class AdditiveRegressor(Additive, Regressor):
         self._logged = loss.name == "tweedie"
         return loss
 
-    def _predict(self, X: Floats) -> Floats:
-        scores = self._tables.scores(X, self.n_jobs)[:, 0]
+    def _fitted_values(self, columns: Columns) -> Floats:
+        scores = self._tables.scores(self._encoder, columns, self.n_jobs)[:, 0]
         return np.exp(np.minimum(scores, LARGEST_LOG)) if self._logged else scores
 
     def _graph(self) -> Node:

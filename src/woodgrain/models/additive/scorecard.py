@@ -62,7 +62,8 @@ def scorecard(boosting: Boosting, most_rounds: int) -> tuple[Tables, float, Floa
                     terms.append(Term((axis,), points[:, None] * unit, shares))
         base = loss.intercept.copy()
         base[loss.outputs] += (intercept - loss.start) * loss.unit
-        whole = base if isinstance(loss, NumberLoss) else np.round(base / unit) * unit
+        step = unit / 10 if isinstance(loss, NumberLoss) else unit
+        whole = np.round(base / step) * step
         exact[:, k] += intercept
         rounded[:, k] += intercept + (whole[loss.outputs] - base[loss.outputs]) / loss.unit
     terms.sort(key=lambda term: -term.size)

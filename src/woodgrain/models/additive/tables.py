@@ -9,11 +9,15 @@ import numpy as np
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.stored import Fields, check_scores, dump_part, form, read_part, require
 from woodgrain._base.threads import in_threads, spans
+from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import Encoder
-from woodgrain.data.steps import Ordinal
-from woodgrain.models.additive.bins import slot_count, slots, thresholds
+from woodgrain.data.steps import Number, Ordinal
+from woodgrain.models.additive.bins import Guide, slot_count, slots, thresholds
 
-_BLOCK = 8192  # rows, whose bins stay in the processor's cache
+Cells = dict[int, Floats]  # by encoded column
+
+_BLOCK = 16_384  # rows, whose bins stay in the processor's cache
+_FEWEST_TO_GUIDE = 2000
 
 
 class Axis(NamedTuple):
@@ -54,23 +58,39 @@ class Tables:
     outputs: Ints  # those to which the tables add
     terms: tuple[Term, ...]
 
-    def scores(self, X: Floats, n_jobs: int | None = None) -> Floats:
+    def read(self, encoder: Encoder, columns: Columns) -> Cells:
+        """The encoded columns that it uses. Plain numbers are not copied."""
+        found, inputs = {}, encoder.inputs(columns)
+        for j in self.limits:
+            if type(step := encoder.step_of[j]) is Number:
+                found[j] = columns.values[:, step.source]
+            else:
+                step.encode(inputs, out := np.zeros((len(columns), step.width)))
+                found[j] = out[:, j - encoder.span(step).start]
+        return found
+
+    def scores(self, encoder: Encoder, columns: Columns, n_jobs: int | None = None) -> Floats:
         """Rows × classes, or × 1."""
-        scores = np.tile(self.intercept, (len(X), 1))
+        scores, X = np.tile(self.intercept, (len(columns), 1)), self.read(encoder, columns)
 
         def add(rows: slice) -> None:
             total = np.zeros((rows.stop - rows.start, len(self.outputs)))
-            for term, cells in zip(self.terms, self.cells(X[rows]), strict=True):
+            for term, cells in zip(self.terms, self.cells(X, rows), strict=True):
                 total += term.values.take(cells, axis=0)
             scores[rows, self.outputs] += total
 
-        list(in_threads(add, spans(len(X), _BLOCK), n_jobs if len(X) > _BLOCK else None))
+        blocks = spans(len(columns), _BLOCK)
+        list(in_threads(add, blocks, n_jobs if len(blocks) > 1 else None))
         return scores
 
-    def cells(self, X: Floats) -> list[Ints]:
+    def cells(self, X: Cells, rows: slice = slice(None)) -> list[Ints]:
         """For each term, each row's cell."""
-        found = {j: slots(X[:, j], limits) for j, limits in self.limits.items()}
-        cells = []
+        found, cells = {}, []
+        for j, limits in self.limits.items():
+            guided = len(own := X[j][rows]) >= _FEWEST_TO_GUIDE and j in self._guides
+            found[j] = (
+                self._guides[j].slots(np.ascontiguousarray(own)) if guided else slots(own, limits)
+            )
         for first, *others in self.strides:
             cells.append(first.groups.take(found[first.column]))
             for axis in others:
@@ -82,6 +102,14 @@ class Tables:
         """Each used column's thresholds, which all its terms share."""
         axes = {axis.column: axis.edges for term in self.terms for axis in term.axes}
         return {j: None if edges is None else thresholds(edges) for j, edges in axes.items()}
+
+    @cached_property
+    def _guides(self) -> dict[int, Guide]:
+        return {
+            j: Guide(own)
+            for j, own in self.limits.items()
+            if own is not None and 0 < len(own) < 2**14
+        }
 
     @cached_property
     def strides(self) -> list[list[Axis]]:

@@ -78,16 +78,15 @@ def _tables(node: TableSum, reference: Reference) -> Tracer:
     tables, by_column = node.tables, ColumnCredit(node.encoder, reference)
 
     def trace(columns: Columns) -> Traced:
-        X = node.encoder.apply(columns)
-
         def credit(slopes: Floats) -> Floats:
-            amounts, own = np.zeros(X.shape), slopes[:, tables.outputs]
+            X, own = tables.read(node.encoder, columns), slopes[:, tables.outputs]
+            amounts = np.zeros((len(columns), node.encoder.width))
             for term, cells in zip(tables.terms, tables.cells(X), strict=True):
                 share = (term.values[cells] * own).sum(axis=1, keepdims=True) / len(term.axes)
                 amounts[:, [axis.column for axis in term.axes]] += share
             return by_column.credit(amounts, columns)
 
-        return Traced(tables.scores(X), tables.intercept, credit)
+        return Traced(tables.scores(node.encoder, columns), tables.intercept, credit)
 
     return trace
 
