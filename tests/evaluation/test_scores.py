@@ -55,6 +55,7 @@ def by_scikit_learn(name, held):
         "f1": lambda: metrics.f1_score(
             y, answers, average="binary" if held.classes == 2 else "macro", **weighted
         ),
+        "f1_macro": lambda: metrics.f1_score(y, answers, average="macro", **weighted),
         "kappa": lambda: metrics.cohen_kappa_score(y, answers, weights="quadratic", **weighted),
         "pinball:0.9": lambda: metrics.mean_pinball_loss(y, answers, alpha=0.9, **weighted),
         "poisson_deviance": lambda: metrics.mean_poisson_deviance(y, answers, **weighted),
@@ -153,7 +154,6 @@ def test_baselines_worked_by_hand():
         ("neg_mean_absolute_percentage_error", [], "mape"),
         ("neg_root_mean_squared_log_error", [], "rmsle"),
         ("pinball:.90", [], "pinball:0.9"),
-        ("f1_macro", [1, 1, 1], "f1"),
     ],
 )
 def test_the_choice_of_score(scoring, counts, name):

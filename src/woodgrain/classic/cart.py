@@ -81,7 +81,7 @@ class CartRegressor(OneTree, TreeRegressor, Regressor):
 
     Its parameters are `CartClassifier`'s, without `criterion`. It cuts and prunes by squared error,
     and `ccp_alpha` is the price of a leaf as a share of the target's variance. With a `scoring` of
-    "mae", "mape" or "pinball:Q", its leaves answer with a quantile.
+    "mae", "mape" or "pinball:Q", it cuts by the target's ranks, and answers with a quantile.
     """
 
     ccp_alpha: float | str | None = "cv"
@@ -95,20 +95,31 @@ class CartRegressor(OneTree, TreeRegressor, Regressor):
     random_state: Seed = None
     _shifts = False  # so that its printed leaves are its answers
 
-    def _fit(self, data: Training) -> Floats:
+    def _fit(self, data: Training) -> Floats | None:
         dataset, seed = self._dataset(data), tree_seeds(self.random_state, 1)
-        alpha, recipe = _given_alpha(self), _recipe(self, dataset)
+        alpha, recipe, quantile = (
+            _given_alpha(self),
+            _recipe(self, dataset),
+            self._objective.quantile,
+        )
+        if quantile is not None:  # ranks have the same quantiles, and no wild values
+            dataset = dataset._replace(y=1.0 * np.sort(data.y).searchsorted(data.y))
         folds = _fold_trees(self, dataset, recipe, seed, data.structure)
         if self.ccp_alpha == "cv":
             alpha = _best_alpha(dataset, folds)
 
-        def finished(tree: Trees, rows: Dataset) -> Trees:
-            tree, quantile = _pruned(tree, rows, alpha), self._objective.quantile
-            return tree if quantile is None else with_quantiles(tree, *rows[:3], quantile)
+        def finished(tree: Trees, rows: Ints) -> Trees:
+            tree = _pruned(tree, some_rows(dataset, rows), alpha)
+            if quantile is None:
+                return tree
+            return with_quantiles(tree, data.X[rows], data.y[rows], data.weights[rows], quantile)
 
-        self._trees, predicted = finished(grow(dataset, recipe, seed), dataset), data.unanswered()
+        self._trees = finished(grow(dataset, recipe, seed), np.arange(len(data.y)))
+        if data.structure.time is not None:  # a target encoding in `X` has seen later rows
+            return None
+        predicted = data.unanswered()
         for tree, train, test in folds if data.tested else ():
-            predicted[test] = finished(tree, some_rows(dataset, train)).predict(data.X[test])[:, 0]
+            predicted[test] = finished(tree, train).predict(data.X[test])[:, 0]
         return predicted
 
 

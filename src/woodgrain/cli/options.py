@@ -44,7 +44,7 @@ Exposure = Annotated[
 ]
 Scoring = Annotated[
     str | None,
-    Option("--scoring", metavar="NAME", help="The score to fit for, such as f1 or mae."),
+    Option("--scoring", metavar="NAME", help="The score that counts, such as f1 or mae."),
 ]
 Positive = Annotated[
     str | None,

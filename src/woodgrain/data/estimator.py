@@ -202,6 +202,8 @@ class TableEstimator(BaseEstimator):
         """Check and encode the input. A fit to the user's own `X` is always `final`."""
         X, arguments = arguments.from_columns(X)
         relearn, by_user = not self._is_warm(), not isinstance(X, Columns)
+        if not relearn and arguments.exposure_name is not None:
+            raise InputError("A warm start takes an exposure as values, not as a column's name.")
         columns = as_columns(X) if relearn else self._columns(X)
         given = len(columns)
         present, target = arguments.weights(given) > 0, self._target(y, given, by_user)
@@ -236,7 +238,10 @@ class TableEstimator(BaseEstimator):
             encoder = with_statistics(encoder, statistics, self.scale) if statistics else encoder
             self._adopt(encoder, target.classes)
             if target.classes is not None and len(target.classes) == 2:
-                self._positive: int | None = int(target.y.mean() <= 0.5)
+                self._positive: int | None = int(np.average(target.y, weights=own) <= 0.5)
+        else:
+            for name in ("evaluation_", "findings_", "_decision"):
+                self.__dict__.pop(name, None)
         if relearn and (final or by_user):
             self._summarise(columns, structure)
         if relearn and by_user:

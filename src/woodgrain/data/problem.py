@@ -80,6 +80,13 @@ class Problem:
         return self.given_counts / self.given_counts.sum()
 
     @property
+    def class_weights(self) -> Floats:
+        """How much each class counts in the input: its rows, times their mean weight."""
+        if (weights := self.structure.weights) is None:
+            return 1.0 * self.given_counts
+        return self.given_counts * np.bincount(self.labels, weights) / self.counts
+
+    @property
     def baseline(self) -> float:
         """The error of always answering with the largest class."""
         return float(1 - self.shares.max())
@@ -246,10 +253,7 @@ def class_order(y: Any, classes: Array) -> Ints | None:
 
 
 def _of_classes(columns: Columns, y: Any, present: Bools) -> Problem:
-    classes, labels = as_labels(y, len(columns))
-    if not present.all():
-        kept, labels = np.unique(labels[present], return_inverse=True)
-        classes = classes[kept]
+    classes, labels = as_labels(y, len(columns), present)
     if len(classes) < 2:
         raise InputError(
             f"There is only one class, {str(classes[0])!r}. Classification needs at least two."

@@ -64,10 +64,10 @@ class RowArguments:
             raise InputError("Every row has a weight of zero, so there is nothing to learn from.")
         return weights
 
-    def structure(self, given: int, rows: Ints) -> Structure:
+    def structure(self, given: int, rows: Ints, to_split: bool = True) -> Structure:
         """Of these `rows` of the input, none of which has a weight of 0."""
         time, dated = (None, False) if self.time is None else _time(self.time, given, rows)
-        return Structure(
+        found = Structure(
             None if self.sample_weight is None else normalised(self.weights(given)[rows]),
             None if self.exposure is None else _exposure(self.exposure, given, rows),
             None if self.groups is None else _groups(self.groups, given, rows),
@@ -75,6 +75,11 @@ class RowArguments:
             exposure_name=self.exposure_name,
             dated=dated,
         )
+        if to_split and found.groups is not None and not found.groups.any():
+            raise InputError("All rows are in one group, and a test needs at least two groups.")
+        if to_split and found.time is not None and not np.ptp(found.time):
+            raise InputError("All rows have one time, so none can be tested on a later one.")
+        return found
 
 
 def named_column(frame: Any, role: str, name: str) -> pd.Series:
@@ -97,6 +102,7 @@ def normalised(weights: Floats) -> Floats | None:
 
 
 def _exposure(values: Any, given: int, rows: Ints) -> Floats:
+    values = np.full(given, values) if isinstance(values, Real) else values
     return checked_exposure(_numbers("exposure", "exposure", values, given, rows), rows)
 
 
@@ -110,10 +116,7 @@ def checked_exposure(exposure: Floats, rows: Ints, least: float = 5e-324) -> Flo
 def _groups(values: Any, given: int, rows: Ints) -> Ints:
     codes, _ = pd.factorize(_column("groups", values, given))
     _check("group", "missing", codes[rows] < 0, rows, "Give each such row a group, or leave it out")
-    kept, numbers = np.unique(codes[rows], return_inverse=True)
-    if len(kept) < 2:
-        raise InputError("All rows are in one group, and a test needs at least two groups.")
-    return numbers
+    return np.unique(codes[rows], return_inverse=True)[1]
 
 
 def _time(values: Any, given: int, rows: Ints) -> tuple[Floats, bool]:
@@ -137,8 +140,6 @@ def _time(values: Any, given: int, rows: Ints) -> tuple[Floats, bool]:
         column = column.rank(method="dense")
     time = column.to_numpy(np.float64)
     _check("time", "infinite", np.isinf(time), rows, "Correct each such row")
-    if not np.ptp(time):
-        raise InputError("All rows have one time, so none can be tested on a later one.")
     return time, dated
 
 

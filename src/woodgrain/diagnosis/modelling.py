@@ -58,7 +58,7 @@ class Modelling:
         given = as_problem(X, y, task=task_of(scoring, task), arguments=arguments)
         table = given.without_strays()
         score = score_for(scoring, table)
-        chosen = choose_positive(positive, table.classes, table.given_counts)
+        chosen = choose_positive(positive, table.classes, table.class_weights)
         samples = Samples(table, check_limit("max_rows (--max-rows)", max_rows, 2), seed)
         used = samples.take(MOST_CELLS // len(table.classes) if table.classes.size else len(table))
         experiment = Experiment(used.with_copies(), score, chosen, seed, n_jobs)

@@ -114,7 +114,7 @@ def compare_problem(
     check_choice("scale", scale, SCALES)
     score = score_for(scoring, problem)
     groups, time = problem.structure.groups, problem.structure.time
-    chosen = choose_positive(positive, problem.classes, problem.given_counts)
+    chosen = choose_positive(positive, problem.classes, problem.class_weights)
     named = as_methods(methods, problem.task)
     estimators = [
         bind(name, method, problem, scale, X, score.name) for name, method in named.items()

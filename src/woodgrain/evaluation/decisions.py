@@ -31,13 +31,16 @@ def for_balanced_error(held: HeldOut) -> Decision:
     return Decision(_inverse_shares(held))
 
 
+def for_macro_f1(held: HeldOut) -> Decision:
+    """Each probability is divided by the best power of its class's share."""
+    rules = (Decision(_inverse_shares(held) ** power) for power in np.linspace(0, 1, 5))
+    return _best(rules, partial(f1, macro=True), held)
+
+
 def for_f1(held: HeldOut) -> Decision:
-    """Of two classes, the best threshold on honest probabilities is half the best F1 (Lipton et
-    al., 2014). Of more, each probability is divided by the best power of its class's share.
-    """
+    """The best threshold on honest probabilities is half the best F1 (Lipton et al., 2014)."""
     if held.classes != 2 or not held.class_weights.all():
-        rules = (Decision(_inverse_shares(held) ** power) for power in np.linspace(0, 1, 5))
-        return _best(rules, f1, held)
+        return for_macro_f1(held)
     proba, hit = held.probabilities[:, held.positive], held.y == held.positive
     hits, others = (side[::-1].cumsum() for side in weights_by_rank(proba, hit, held.weights)[2:])
     best = (2 * hits / (hits + others + hits[-1])).max()

@@ -68,12 +68,14 @@ def r2(held: HeldOut) -> Estimate:
     return Estimate(1 - left, (left * variance.influence - square.influence) / variance.value)
 
 
-def f1(held: HeldOut) -> Estimate:
+def f1(held: HeldOut, macro: bool = False) -> Estimate:
     """Of the positive class of two. For more, the mean over the true and answered classes."""
     right = held.predicted == held.y
     twice = np.bincount(held.y, 2 * held.weights * right, held.classes)
     whole = held.class_weights + np.bincount(held.predicted, held.weights, held.classes)
-    counted = whole > 0 if held.classes != 2 else (np.arange(2) == held.positive) & (whole > 0)
+    counted = whole > 0
+    if held.classes == 2 and not macro:
+        counted &= np.arange(2) == held.positive
     if not counted.any():
         return Estimate(math.nan, np.zeros(len(held)))
     inverses = counted / np.where(counted, whole, 1) / counted.sum()

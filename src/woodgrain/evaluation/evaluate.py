@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.exceptions import NotFittedError
 
-from woodgrain._base.arrays import Array
+from woodgrain._base.arrays import Array, Floats
 from woodgrain._base.errors import InputError
 from woodgrain._base.pages import Paged
 from woodgrain._base.results import Result
@@ -188,14 +188,9 @@ def evaluate(
             "to compare, which fits and tests it."
         ) from error
     held = held.take(arguments.weights(given)[held.rows] > 0)
-    structure = arguments.structure(given, held.rows)
+    structure = arguments.structure(given, held.rows, to_split=False)
     held = replace(held, weights=held.weights if structure.weights is None else structure.weights)
-    if (read := model._exposure(X) if hasattr(model, "_exposure") else None) is not None:
-        held = replace(held, exposure=checked_exposure(read[held.rows], held.rows))
-    elif structure.exposure is not None:
-        held = replace(
-            held, predicted=held.predicted * structure.exposure, exposure=structure.exposure
-        )
+    held = _with_exposure(held, model, X, structure.exposure)
     columns = None
     try:
         columns = as_columns(X).take(held.rows)
@@ -213,10 +208,36 @@ def evaluate(
         return found
     if held.classes == 2 and held.positive != model._positive:
         expected = expected.for_the_other_class()
+    if expected.weighted != (structure.weights is not None):
+        had = "with" if expected.weighted else "without"
+        note = (
+            f"The model was tested {had} weights (--weight), and these rows are not, so the two "
+            "scores cannot be compared."
+        )
+        return replace(found, expected=expected, notes=(*found.notes, note))
     change = expected.change(
         score.name, found.scores[score.name], found.intervals[score.name], found.rows
     )
     return replace(found, expected=expected, change=change)
+
+
+def _with_exposure(held: HeldOut, model: Any, X: Any, given: Floats | None) -> HeldOut:
+    """A model that reads its exposure from `X` has already multiplied by it."""
+    output = getattr(model, "_output", None)
+    if output is not None and output.exposure is not None:
+        read = checked_exposure(model._exposure(X)[held.rows], held.rows)
+        if given is not None and not np.allclose(given, read):
+            name = model._encoder.names[output.exposure]
+            raise InputError(f"The model reads its exposure from {name!r}, so give no other.")
+        return replace(held, exposure=read)
+    if given is None and output is not None and output.mean_exposure is not None:
+        raise InputError(
+            "The model predicts a rate, so give each row's exposure (--exposure). If the targets "
+            "are rates too, that is 1."
+        )
+    return (
+        held if given is None else replace(held, predicted=held.predicted * given, exposure=given)
+    )
 
 
 def _headline(scoring: str | None, model: Any, held: HeldOut, classes: Array, y: Any) -> Score:

@@ -16,6 +16,7 @@ class Expected:
     baselines: dict[str, float]
     rows: int
     held_out: str  # which rows those were, to begin a sentence: "Out of bag", "On later rows"
+    weighted: bool = False
 
     def change(
         self, name: str, value: float, interval: tuple[float, float], rows: int
@@ -32,5 +33,6 @@ class Expected:
         return "better" if up == SCORES[name].higher_is_better else "worse"
 
     def for_the_other_class(self) -> "Expected":
-        """Only the average precision depends on which of two classes is positive."""
-        return replace(self, scores=self.scores | {"average_precision": math.nan})
+        """Only the average precision and F1 depend on which of two classes is positive."""
+        moved = {"average_precision", "f1"} & set(self.scores)
+        return replace(self, scores=self.scores | dict.fromkeys(moved, math.nan))

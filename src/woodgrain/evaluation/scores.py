@@ -68,10 +68,8 @@ class Score:
             return min(found, key=lambda own: (math.isnan(value := self(own)), self.loss(value)))
         exposure, weights = np.ones(len(held)), held.weights
         if held.exposure is not None:
-            exposure, weights = (
-                held.exposure,
-                weights * self.objective.exposure_weights(held.exposure),
-            )
+            exposure = held.exposure
+            weights = weights * (exposure / exposure.max()) ** (self.objective.degree or 0)
         rate = self.objective.constant(held.y / exposure, weights)
         return replace(held, predicted=rate * exposure)
 
@@ -194,6 +192,15 @@ SCORES = _Scores(
             decision=decisions.for_f1,
             standard=False,
         ),
+        _of_answers(
+            "f1_macro",
+            "macro F1",
+            partial(estimates.f1, macro=True),
+            higher_is_better=True,
+            is_share=True,
+            decision=decisions.for_macro_f1,
+            standard=False,
+        ),
         _kappa(),
         _root("rmse", "RMSE", Objective()),
         _MAE,
@@ -217,7 +224,6 @@ _SPELLINGS = {
     "brier_score_loss": "brier",
     "auc": "roc_auc",
     "roc_auc_ovr": "roc_auc",
-    "f1_macro": "f1",
     "cohen_kappa": "kappa",
     "root_mean_squared_error": "rmse",
     "mean_squared_error": "rmse",

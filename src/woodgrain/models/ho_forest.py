@@ -25,6 +25,7 @@ from woodgrain.data.columns import as_columns
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableEstimator, Training
 from woodgrain.data.graph import Node, NoGraph
+from woodgrain.data.structure import Structure
 from woodgrain.models.wrapped import constant
 from woodgrain.registry import make_classifier
 from woodgrain.tree.base import TreeClassifier, trees_form
@@ -98,7 +99,8 @@ class HoForest(TreeClassifier):
             )
             X, y, weights = dataset.X[rows][:, columns], data.y[rows], data.weights[rows]
             with listening():
-                return Member(_fitted(base, int(seeds[t] >> 33), X, y, weights), columns)
+                structure = replace(data.structure.take(rows), weights=weights)
+                return Member(_fitted(base, int(seeds[t] >> 33), X, y, structure), columns)
 
         members = in_threads(fit_one, range(len(seeds)), self.n_jobs)
         self._members = list(tracked("Fitting members", members, len(seeds)))
@@ -132,16 +134,18 @@ class HoForest(TreeClassifier):
         return vote
 
 
-def _fitted(base: Any, seed: int, X: Floats, y: Array, weights: Floats) -> Any:
+def _fitted(base: Any, seed: int, X: Floats, y: Array, structure: Structure) -> Any:
     if (y == y[0]).all():  # many classifiers refuse a sample of one class
         return DummyClassifier().fit(X, y)
     model = clone(base)
     model.set_params(**{p: seed for p in model.get_params() if p.endswith("random_state")})
-    if (weights == 1).all():
-        return model.fit(_as_taken_by(model, X), y)
+    if isinstance(model, TableEstimator):
+        return model.fit(as_columns(X), y, **structure.keywords)
+    if np.all((weights := structure.weights) == 1):
+        return model.fit(X, y)
     if not has_fit_parameter(model, "sample_weight"):
         raise InputError(f"{type(model).__name__} does not take sample weights.")
-    return model.fit(_as_taken_by(model, X), y, sample_weight=weights)
+    return model.fit(X, y, sample_weight=weights)
 
 
 def _as_taken_by(model: Any, X: Floats) -> Any:

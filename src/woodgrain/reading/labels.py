@@ -71,13 +71,14 @@ def are_extreme(values: Floats) -> Bools:
     return sizes > min(_LARGEST_TARGET, usual * _DIGITS)
 
 
-def as_labels(y: Any, rows: int) -> tuple[Array, Ints]:
-    """The sorted classes, and each row's position among them."""
-    codes, found = pd.factorize(_cells(y, rows))
+def as_labels(y: Any, rows: int, present: Bools | None = None) -> tuple[Array, Ints]:
+    """The sorted classes, and each row's position among them. Only `present` rows count."""
+    places = np.arange(rows) if present is None else np.flatnonzero(present)
+    codes, found = pd.factorize(_cells(y, rows)[places])
     if (unlabelled := np.flatnonzero(codes < 0)).size:
         raise InputError(
             f"y is missing (NaN) in {counted(len(unlabelled), 'row')}, first in row "
-            f"{unlabelled[0] + 1}. Leave those rows out, or label them."
+            f"{places[unlabelled[0]] + 1}. Leave those rows out, or label them."
         )
     if found.dtype == object and not any(isinstance(label, str) for label in found):
         found = pd.Series(found).infer_objects().to_numpy()

@@ -49,6 +49,8 @@ def fit(
     Returns an ordinary scikit-learn estimator. Its `evaluation_` is an `Evaluation` of its held-out
     predictions, or None if there were too few rows. Its `findings_` lists the leaks, copies and
     repeated entities that were found, and a serious one is also a warning. `save` keeps both.
+    A threshold is learnt state, like the trees: a clone or a refit answers by the likeliest class,
+    unless its own `scoring` has a rule.
 
     Args:
         X: an array or frame of numbers, text, dates and missing values.
@@ -93,7 +95,7 @@ def fit(
     model._row_columns = arguments.column_names
     cautions = [
         *model._encoder.cautions(problem.structure.as_read(problem.columns)),
-        *notes * (model.evaluation_ is None),
+        *(notes if model.evaluation_ is None else problem.without_strays().notes),
     ]
     serious = [
         f"{one.message} {one.action}" for one in model.findings_ if one.severity == "warning"
@@ -141,7 +143,7 @@ def fit_problem(model: Any, table: Problem, settings: Settings) -> list[str]:
     settings = replace(settings, scoring=settings.scoring or getattr(model, "scoring", None))
     problem = table.without_strays().sample(settings.max_rows, settings.seed).with_copies()
     score = score_for(settings.scoring, problem)
-    positive = choose_positive(settings.positive, problem.classes, problem.given_counts)
+    positive = choose_positive(settings.positive, problem.classes, problem.class_weights)
     settings.check(len(problem.classes))
     findings = check_data(problem, score, positive, settings.seed, settings.n_jobs)
 
@@ -167,13 +169,28 @@ def fit_problem(model: Any, table: Problem, settings: Settings) -> list[str]:
     model.findings_, model.evaluation_ = list(findings), None
     if held is None:
         return [*notes, "No rows could test the model, so it holds no scores."]
+    if score.loss(score(held)) >= score.loss(score.baseline(held)):
+        notes.append(
+            f"By its {score.title} the model is no better than a constant answer. Run analyze to "
+            "see why, and check that the targets are in the order of the rows."
+        )
     found = evaluation_of(held, score, problem.classes, problem.structure, notes=notes)
-    bagged = hasattr(model, "oob_score") and problem.structure.independent
+    bagged = (
+        getattr(model, "bootstrap", False)
+        and hasattr(model, "oob_score")
+        and problem.structure.independent
+    )
     how = "Out of bag" if bagged else problem.structure.held_out
     if (horizon := model._horizon) is not None:
         how += f", up to {horizon.text(problem.columns)} ahead"
     expected = Expected(
-        found.scoring, found.scores, found.intervals, found.baselines, found.rows, how
+        found.scoring,
+        found.scores,
+        found.intervals,
+        found.baselines,
+        found.rows,
+        how,
+        problem.structure.weights is not None,
     )
     # The plotted points are training rows' targets, which a model does not keep.
     model.evaluation_ = replace(found, expected=expected, _points=found._points[:0])
@@ -188,18 +205,20 @@ def _fit(
     settings: Settings,
     final: bool = True,
 ) -> HeldOut | None:
-    structure, aims = problem.weighted, "scoring" in model.get_params()
+    structure, takes_score = problem.weighted, "scoring" in model.get_params()
     if settings.balance:
         own = np.ones(len(problem)) if structure.weights is None else structure.weights
         structure = replace(
             structure, weights=own / np.bincount(problem.labels, own)[problem.labels]
         )
-    if aims:  # a classifier's rule is chosen later, for the positive class and the classes' order
+    if (
+        takes_score
+    ):  # a classifier's rule is chosen later, for the positive class and the classes' order
         model.scoring = None if problem.classes.size else settings.scoring
     output = fit_and_test(
         model, problem.columns, problem.target, structure, settings.seed, final=final
     )
-    if aims:
+    if takes_score:
         model.scoring = settings.scoring
     if settings.balance:  # new rows will come with the classes' own shares
         model._summarise(problem.columns, problem.weighted)

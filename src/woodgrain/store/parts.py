@@ -67,6 +67,7 @@ def _expected(expected: Expected, file: Fields, task: str) -> None:
     )
     file.field("rows", int)
     file.field("held_out", str)
+    file.field("weighted", bool, optional=True)
 
 
 _TABLES = {
@@ -91,7 +92,11 @@ def read_evaluation(stored: Stored, task: str, positive: Any) -> Evaluation:
     tables = {n: pd.DataFrame(stored.get(n, []), columns=own) for n, own in _TABLES.items()}
     return Evaluation(
         task=task,
-        **{name: own for name, own in vars(expected).items() if name != "held_out"},
+        **{
+            name: own
+            for name, own in vars(expected).items()
+            if name not in ("held_out", "weighted")
+        },
         **tables,
         calibration_slope=_number(stored.get("calibration_slope")),
         calibration_error=_number(stored.get("calibration_error")),
