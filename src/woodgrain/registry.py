@@ -177,7 +177,7 @@ REGRESSORS = {
     "cart": Method("classic.cart:CartRegressor", METHODS["cart"].summary),
     "linear": Method(
         "models.linear:LinearRegressor",
-        "Ridge regression: one weighted sum of the columns.",
+        "One penalised weighted sum of the columns: by default, ridge regression.",
     ),
 }
 BY_TASK = {"classification": METHODS, "regression": REGRESSORS}

@@ -245,3 +245,54 @@ def test_weights_and_exposure_reach_compare_and_evaluate():
         plain, X["a"] + X["b"] ** 9 > 0, methods="cart", sample_weight=1.0 * (X["b"].abs() < 0.5)
     )
     assert wrong.errors["cart"] < 0.04 and wrong.rows == (X["b"].abs() < 0.5).sum()
+
+
+def test_a_limit_that_no_row_presses_against_is_not_a_bound():
+    quantity = np.random.default_rng(0).integers(1, 6, (200, 1))
+    assert wg.fit(quantity, 12.5 * quantity[:, 0], "linear", "rmse").predict(
+        [[8]]
+    ) == pytest.approx(100)
+    X = np.random.default_rng(0).uniform(0, 1, (300, 1))
+    price = 90 * X[:, 0] + np.random.default_rng(1).uniform(0, 6, 300)
+    assert wg.fit(X, price, "linear").predict([[1.5]]) == pytest.approx(138, rel=0.02)
+
+
+def test_intervals_follow_an_exposure_that_training_never_had():
+    X, y, _ = claims(1000, 0)
+    new, _, rate = claims(2000, 1)
+    model = wg.make_regressor("linear").fit(X, y, exposure="years")
+    low, high = model.predict_interval(new.assign(years=200)).T
+    counts = np.random.default_rng(2).poisson(200 * rate)
+    assert np.mean((low <= counts) & (counts <= high)) > 0.87
+    assert not model.predict_interval(new.assign(years=0)).any()
+    assert wg.contributions(model, X)["base"][0] == pytest.approx(y.mean(), rel=0.25)
+
+
+def test_cart_fitted_for_a_median_ignores_wild_values():
+    X, _ = amounts(800, 0)
+    y = 5.0 * (X["a"] > 0) + 3 * (X["b"] > 0.4) + np.random.default_rng(1).normal(0, 0.1, 800)
+    wild = y + 1e4 * (np.arange(800) % 50 == 0)
+    model = wg.make_regressor("cart", scoring="mae", random_state=0).fit(X, wild)
+    assert np.abs(model.predict(X) - y).mean() < 0.2
+
+
+def test_evaluate_compares_only_scores_that_are_alike():
+    X, y, _ = claims(400, 0)
+    plain, weights = X[["a", "b"]], 1 + 9 * (X["a"] > 0)
+    model = wg.fit(plain, y, "linear", sample_weight=weights, exposure=X["years"])
+    with pytest.raises(wg.InputError, match="predicts a rate"):
+        wg.evaluate(model, plain, y)
+    unweighted = wg.evaluate(model, X, y, exposure="years")
+    assert unweighted.change is None and "cannot be compared" in unweighted.notes[-1]
+    one_site = {"groups": np.zeros(400), "sample_weight": weights, "exposure": "years"}
+    assert wg.evaluate(model, X, y, **one_site).change == "same"
+    with pytest.raises(wg.InputError, match="reads its exposure from 'years'"):
+        wg.evaluate(wg.fit(X, y, "linear", exposure="years"), X, y, exposure=weights)
+
+
+def test_the_rarer_class_is_that_of_less_weight_and_a_weightless_row_needs_no_label():
+    X, y = amounts(200, 0)
+    labels = np.where(y > 5, "many", "few").astype(object)
+    weights = np.where(y > 5, 1.0, 9)
+    labels[0], weights[0] = None, 0
+    assert wg.fit(X, labels, "logistic", sample_weight=weights).evaluation_.positive == "many"

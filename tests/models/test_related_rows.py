@@ -117,3 +117,13 @@ def test_a_named_column_of_groups_or_weights_is_not_learnt_from_or_needed():
     assert (named.predict(whole) == given.predict(frame)).all()
     with pytest.raises(wg.InputError, match="groups names the column 'site', which X lacks"):
         wg.fit(whole, y, groups="site")
+
+
+def test_ridges_penalty_is_chosen_for_new_groups():
+    random, site = np.random.default_rng(0), np.arange(400) // 10
+    X, y = random.normal(size=(40, 35))[site], random.normal(size=40)[site]
+    X, model = X + random.normal(0, 1e-3, X.shape), wg.make_regressor("linear")
+    new = random.normal(size=(500, 35))
+    assert (
+        model.fit(X, y, groups=site).predict(new).std() < 0.6 < model.fit(X, y).predict(new).std()
+    )

@@ -59,7 +59,8 @@ def test_one_stray_label_leaves_the_model_and_its_score_as_they_were():
     labels = np.where(y > 7, "yes", "no").astype(object)
     clean = wg.fit(X[1:], labels[1:], "logistic")
     labels[0] = "ye"
-    model = wg.fit(X, labels, "logistic")
+    with pytest.warns(UserWarning, match="too few to learn as a class"):
+        model = wg.fit(X, labels, "logistic")
     assert model.evaluation_.scores == clean.evaluation_.scores
     assert "'ye' (first in row 1)" in model.evaluation_.notes[0]
 

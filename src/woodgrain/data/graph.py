@@ -84,6 +84,7 @@ class Exposed:
 
     rate: Node
     source: int
+    mean: float  # of that column in training
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,6 +51,7 @@ class Intervals:
     high: float = np.inf
     two_sided: bool = False  # whether the scores have signs, as from version 3 of the model file
     growth: float = 0.0  # of the errors with the distance ahead: see `_widening`
+    exposures: Floats | None = None  # the least and the most for which errors were seen
 
     @classmethod
     def learn(
@@ -107,8 +108,10 @@ class Intervals:
         pooled = (own, weights) if blocks is None else _either_way(own, weights, blocks, quantile)
         scores = np.quantile(pooled[0], ranks, weights=pooled[1], method="inverted_cdf")
         outer = 1.0 * (np.abs(own) >= np.quantile(np.abs(own), 0.9))
-        worth = round(effective_rows(outer, related))
-        return cls(trees, least, scores, worth, *bounds, two_sided=True, growth=growth)
+        independent = round(effective_rows(outer, related))
+        exposure = structure.exposure
+        exposures = None if exposure is None else np.quantile(exposure, [0.02, 0.98])
+        return cls(trees, least, scores, independent, *bounds, True, growth, exposures)
 
     def around(
         self,
@@ -117,6 +120,7 @@ class Intervals:
         coverage: float,
         n_jobs: int | None,
         ahead: Floats | None = None,
+        exposure: Floats | None = None,
     ) -> Floats:
         """Rows × (low, high). `ahead` is as `Horizon.ahead` gives it."""
         # A new error is as likely to fall in any of the n + 1 spaces among n errors.
@@ -133,7 +137,14 @@ class Intervals:
         else:
             rank = min(coverage / most, 1) * len(self.scores) * (1 - 1e-12)
             below = -(above := self.scores[int(np.ceil(rank)) - 1])
-        sizes = self.trees.predict(_inputs(X, predicted), n_jobs)[:, 0] ** 2 + self.least
+        beyond = np.ones(len(X))  # times the nearest exposure that was seen
+        if self.exposures is not None:
+            own = beyond if exposure is None else exposure
+            beyond = own / own.clip(*self.exposures)
+        seen = predicted / np.maximum(beyond, 1e-300)
+        sizes = self.trees.predict(_inputs(X, seen), n_jobs)[:, 0] ** 2 + self.least
+        # Errors grow at least as the root of the exposure, and at most as it does. Take the wider.
+        sizes *= np.maximum(beyond, np.sqrt(beyond))
         sizes = sizes if ahead is None else sizes * _widening(self.growth, ahead)
         low = np.minimum(np.maximum(predicted + below * sizes, self.low), predicted)
         high = np.maximum(np.minimum(predicted + above * sizes, self.high), predicted)
@@ -152,6 +163,8 @@ def _form(intervals: Intervals, file: Fields, width: int) -> None:
         file.field("low", lambda signed: -np.inf if signed else 0.0, bool, key="signed")
         possible &= scores[0] >= 0
     possible &= 0 <= (file.field("growth", float, optional=True) or 0) < np.inf
+    exposures = file.array("exposures", 2, optional=True)
+    possible &= exposures is None or 0 < exposures[0] <= exposures[1]
     require(possible, "its intervals are impossible")
 
 

@@ -7,7 +7,7 @@ import scipy
 from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Floats
-from woodgrain._base.errors import check_limit, check_number
+from woodgrain._base.errors import InputError, check_limit, check_number
 from woodgrain._base.stored import Fields, form, require
 from woodgrain.data.estimator import Training
 from woodgrain.data.graph import LARGEST_LOG, Exp, Linear, Node
@@ -29,7 +29,7 @@ class LinearRegressor(Regressor):
     Parameters
     ----------
     alpha : float or "auto", default="auto"
-        The penalty on the squared weights. "auto" takes that with the least leave-one-out error.
+        The penalty on the squared weights. "auto" takes that with the least held-out error.
     monotonic_cst : dict or None, default=None
         {column: 1 or -1}: the sign that each such column's weight must have.
     scoring : str or None, default=None
@@ -82,10 +82,10 @@ class LinearRegressor(Regressor):
         )
         logged, plain = objective.link == "log", type(objective) is Objective
         start = (y + (np.average(y, weights=data.weights) or 1e-9)) / 2
-        if logged:
-            fit = _ridge(data.X, *_working(objective, y, data.weights, start), alpha)
-        else:
-            fit = _ridge(data.X, y, data.weights, alpha)
+        z, weights = _working(objective, y, data.weights, start) if logged else (y, data.weights)
+        if alpha is None and not data.structure.independent:
+            alpha = _cross_validated_alpha(data, z, weights)
+        fit = _ridge(data.X, z, weights, alpha)
         own = signs(self._encoder, self._constraints)
         plain &= bool((fit.coef * own >= 0).all())
         coef, intercept = (
@@ -135,6 +135,24 @@ def _ridge(X: Floats, y: Floats, weights: Floats, alpha: float | None) -> _Ridge
     best = int((misses**2).sum(axis=0).argmin())
     coef = (shrunk[:, best] * along / sizes) @ right
     return _Ridge(coef, mean - centre @ coef, float(alphas[best]), y - misses[:, best] / roots)
+
+
+def _cross_validated_alpha(data: Training, y: Floats, weights: Floats) -> float | None:
+    """Leaving out one row is no test where its group, or later rows, stay in."""
+    try:
+        folds = data.folds(0)
+    except InputError:  # a part of a table may be too little to split again
+        return None
+    X = data.X - np.average(data.X, axis=0, weights=weights)
+    alphas, losses = _ALPHAS * (weights @ X**2).mean(), np.zeros(len(_ALPHAS))
+    for train, test in folds:
+        centre, mean = (np.average(own[train], 0, weights[train]) for own in (X, y))
+        weighted = (X[train] - centre).T * weights[train]
+        sizes, axes = np.linalg.eigh(weighted @ (X[train] - centre))
+        along = (weighted @ (y[train] - mean)) @ axes
+        coefs = along[:, None] / np.maximum(sizes.clip(0)[:, None] + alphas, 1e-300)
+        losses += weights[test] @ ((X[test] - centre) @ axes @ coefs + mean - y[test, None]) ** 2
+    return float(alphas[losses.argmin()]) if folds else None
 
 
 def _working(

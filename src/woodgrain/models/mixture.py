@@ -88,7 +88,7 @@ class Mixture:
             return self
         return Mixture((self.coefficients + close / close.sum()) / 2, self.bias, self.floors)
 
-    def with_trace_of(self, member: int) -> "Mixture":
+    def with_least_share(self, member: int) -> "Mixture":
         coefficients, floors = self.coefficients.copy(), self.floors.copy()
         coefficients[member], floors[member] = 1e-12, floors.max()
         return Mixture(coefficients, self.bias, floors)

@@ -102,7 +102,11 @@ class ObliqueForest(TreeModel):
 
     def _fold(self) -> dict[str, Any]:
         """The parameters that a copy needs for one fold of this forest's test."""
-        return {"oob_score": False, "oob_importance": False, "scoring": getattr(self, "_aim", None)}
+        return {
+            "oob_score": False,
+            "oob_importance": False,
+            "scoring": getattr(self, "_fitted_scoring", None),
+        }
 
     def _note_held_out(self, data: Training, predicted: Floats) -> None:
         raise NotImplementedError

@@ -33,7 +33,7 @@ class Regressor(TableRegressor):
     """
 
     scoring: str | None
-    _aim = "rmse"  # the score of that objective
+    _fitted_scoring = "rmse"  # the score of that objective
     _shifts = True  # whether held-out residuals correct its quantile
     _output = Output()
     _intervals: Intervals | None = None
@@ -61,12 +61,15 @@ class Regressor(TableRegressor):
                 "a member of auto. Fit it to more rows, and let a forest's trees leave some out."
             )
         encoded, n_jobs = self._input_encoder().apply(columns), getattr(self, "n_jobs", None)
+        exposure = self._exposure(columns)
         ahead = None if self._horizon is None else self._horizon.ahead(columns)
-        return self._intervals.around(encoded, self.predict(columns), coverage, n_jobs, ahead)
+        return self._intervals.around(
+            encoded, self.predict(columns), coverage, n_jobs, ahead, exposure
+        )
 
     @property
     def _objective(self) -> Objective:
-        return SCORES[self._aim].objective
+        return SCORES[self._fitted_scoring].objective
 
     def _fitted_values(self, columns: Columns) -> Floats:
         fitted = self._answers(columns, self._predict)
@@ -108,9 +111,11 @@ class Regressor(TableRegressor):
         score.objective.check(score.name, y, rows)
         if exposure is not None:
             y, weights = y / exposure, score.objective.exposure_weights(exposure)
-        self._aim, self._output = score.name, Output()
+        mean = None if exposure is None else float(exposure.mean())
+        self._fitted_scoring, self._output = score.name, Output(mean_exposure=mean)
         if reduction := score.objective.reduction(y):
-            self._aim, self._output = reduction.scoring, Output(log1p=reduction.log1p)
+            self._fitted_scoring = reduction.scoring
+            self._output = replace(self._output, log1p=reduction.log1p)
             y, weights = reduction.y, weights * reduction.weights
         return y, weights / weights.mean()
 
@@ -120,10 +125,12 @@ class Regressor(TableRegressor):
         data = data._replace(tested=not data.nested and (data.tested or data.final or shifts))
         self._intervals, held = None, self._fit_beside_trend(data)
         if held is None and data.tested:
-            held = cross_validated(self, data, scoring=self._aim)
+            held = cross_validated(self, data, scoring=self._fitted_scoring)
 
+        # A target may grow past any limit with time, or with its exposure.
+        steady = structure.time is None and structure.exposure is None
         low, high = bounds = natural_bounds(
-            data.target.y, structure.time is not None or structure.exposure is not None
+            data.target.y, self._output.rates(held) if steady and held is not None else None
         )
         if objective.link == "log":
             growth = _MOST_GROWTH if structure.time is None else _MOST_GROWTH_IN_TIME

@@ -82,7 +82,8 @@ def _fitted(model: Any, file: Fields) -> None:
         file.part("_intervals", Intervals, encoder.width, optional=True)
         file.part("_output", Output, len(encoder.names), optional=True)
         require(
-            SCORES[file.field("_aim", str, optional=True)].task == "regression", "it has no score"
+            SCORES[file.field("_fitted_scoring", str, optional=True)].task == "regression",
+            "it has no score",
         )
     elif classes is not None:
         file.part("_decision", Decision, len(classes), optional=True)

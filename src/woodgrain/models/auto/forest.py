@@ -18,7 +18,7 @@ from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, TableEstimator, Trainin
 from woodgrain.data.graph import NEVER, Gated, Log, Node, Softmax, Weighted
 from woodgrain.data.monotonic import MonotonicCst
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.scores import SCORES, Score
+from woodgrain.evaluation.scores import SCORES, Score, named_score
 from woodgrain.evaluation.testing import answered
 from woodgrain.models.auto.members import Plan, fit_candidate, monotone_plan, plan
 from woodgrain.models.auto.regions import Regions, blend_weights
@@ -47,6 +47,7 @@ class AutoForest(TableEstimator):
     _combinations: tuple[str, ...]
     _mixture: Mixture | None = None  # without one, the members are averaged by their shares
     _regions: Regions | None = None
+    _fits_another_target = False  # a rate, a logarithm, or one weighted by its own size
 
     def _fit(self, data: Training) -> Floats:
         check_choice("combine", self.combine, self._combinations)
@@ -63,14 +64,14 @@ class AutoForest(TableEstimator):
         with one_blas_thread:
             names = tracked("Fitting candidates", models, len(models))
             held = {name: fit_candidate(models[name], data, seed) for name in names}
-            shares = self._settle(data, held, seed)
+            shares = self._choose_shares(data, held, seed)
             for (name, model), share in zip(models.items(), shares, strict=True):
                 trees = chosen.candidates[name].get("n_estimators", self.n_estimators)
                 if trees < self.n_estimators and share >= _SHARE_FOR_ALL_TREES:
                     model.set_params(n_estimators=self.n_estimators, warm_start=True)
                     held[name], model.warm_start = fit_candidate(model, data, seed), False
-                    shares = self._settle(data, held, seed)
-            shares = self._with_a_tree(shares, list(models.values()))
+                    shares = self._choose_shares(data, held, seed)
+            shares = self._keeping_a_tree(shares, list(models.values()))
             mixed = self._mixed(data, np.stack([*held.values()]), shares, seed)
         self.held_out_ = {name: self._in_users_terms(data, own) for name, own in held.items()}
         kept, listed = _kept(shares), list(models)
@@ -115,10 +116,10 @@ class AutoForest(TableEstimator):
     def _candidate(self, name: str, data: Training, seed: int, params: dict[str, Any]) -> Any:
         # Each forest has a stream of its own, so that they leave out different rows.
         own = draw_seeds(generator(seed, str(name)), 1)[0]
-        aims = {} if data.classes else {"scoring": self._score.name}
+        scoring = {} if data.classes else {"scoring": self._score.name}
         task = "classification" if data.classes else "regression"
         model = described(
-            str(name), task, scale=self.scale, random_state=own, n_jobs=self.n_jobs, **aims
+            str(name), task, scale=self.scale, random_state=own, n_jobs=self.n_jobs, **scoring
         )
         if constraints := self._constraints:
             model.monotonic_cst = {self._encoder.names[j]: s for j, s in constraints.items()}
@@ -127,7 +128,7 @@ class AutoForest(TableEstimator):
             **{n: getattr(self, n) for n in shared if hasattr(self, n)} | params
         )
 
-    def _settle(self, data: Training, answers: dict[str, Floats], seed: int) -> Floats:
+    def _choose_shares(self, data: Training, answers: dict[str, Floats], seed: int) -> Floats:
         """Set `errors_` and the rule of mixing. Returns each candidate's share."""
         held = np.stack([*answers.values()])
         tested = np.all([answered(own) for own in held], axis=0)
@@ -151,12 +152,12 @@ class AutoForest(TableEstimator):
             self._regions = Regions.learn(rows, losses[kept], weights, seed, self.n_jobs)
         return shares / shares.sum()
 
-    def _with_a_tree(self, shares: Floats, models: list[Any]) -> Floats:
+    def _keeping_a_tree(self, shares: Floats, models: list[Any]) -> Floats:
         """`explain --tree` needs one to show, so a model of trees stays with next to no share."""
         of_trees = np.flatnonzero([isinstance(model, TreeModel) for model in models])
         if self._mixture is None or self.candidates or shares[of_trees].any() or not len(of_trees):
             return shares
-        self._mixture = self._mixture.with_trace_of(of_trees[-1])
+        self._mixture = self._mixture.with_least_share(of_trees[-1])
         return self._mixture.shares
 
     def _blend(self, data: Training, held: Floats, rows: Array) -> Mixture:
@@ -217,6 +218,10 @@ class AutoForest(TableEstimator):
         tried = (
             f"{'Weighted' if weighted else 'The'} {self._score.title} on held-out rows: {errors}."
         )
+        if errors and self._fits_another_target:
+            least = min(self.errors_.values()) or 1
+            errors = ", ".join(f"{name} {own / least:.3g}" for name, own in self.errors_.items())
+            tried = f"The loss on held-out rows, as a multiple of the least: {errors}."
         tried = tried if errors else "No row could be held out."
         if len(self.weights_) == 1:
             return f"{tried} It keeps {self.method_}."
@@ -335,7 +340,7 @@ class AutoForestRegressor(AutoForest, Regressor):
     Attributes
     ----------
     errors_ : dict
-        Each candidate's loss on held-out rows.
+        Each candidate's loss on held-out rows. With an exposure it is that of the rate.
     oob_prediction_ : array, one for each row
         The mixture of the held-out predictions, NaN for a row that has none.
     """
@@ -365,7 +370,12 @@ class AutoForestRegressor(AutoForest, Regressor):
 
     @property
     def _score(self) -> Score:
-        return SCORES["rmse" if self._aim == "r2" else self._aim]
+        return SCORES["rmse" if self._fitted_scoring == "r2" else self._fitted_scoring]
+
+    def _fit(self, data: Training) -> Floats:
+        exposed, asked = data.structure.exposure is not None, named_score(self.scoring or "rmse")
+        self._fits_another_target = exposed or asked.name != self._fitted_scoring
+        return super()._fit(data)
 
     def _fitted_values(self, columns: Columns) -> Floats:
         answers = np.stack([member.predict(columns) for member in self.members_.values()])

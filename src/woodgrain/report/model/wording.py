@@ -1,10 +1,12 @@
 """A fitted model in sentences, for the terminal and the page alike."""
 
+import math
 from typing import Any
 
 from woodgrain._base.words import counted, listed, percent
 from woodgrain.evaluation.evaluate import Evaluation
 from woodgrain.models.additive.model import Additive
+from woodgrain.models.output import Output
 from woodgrain.registry import BY_TASK
 from woodgrain.report.model import readable
 from woodgrain.store.models import method_of
@@ -47,7 +49,23 @@ def description(model: Any) -> list[str]:
             f"It was boosted for {counted(model.n_iter_, 'round')}"
             f"{f' by {loss}, which suits this target' if loss else ''}."
         )
+    if not hasattr(model, "classes_"):
+        said += _last_steps(model._output)
     return [*said, *readable.constraints(model), *getattr(model, "reasons_", ())]
+
+
+def _last_steps(output: Output) -> list[str]:
+    """What stands between a regressor's printed rules and its answers."""
+    said = []
+    if output.log1p:
+        said.append("It has learnt the logarithm of 1 plus the target.")
+    if output.mean_exposure is not None:
+        said.append("It has learnt a rate, for an exposure of 1.")
+    if output.shift:
+        said.append(f"It adds {output.shift:.4g}, to reach its quantile on held-out rows.")
+    if 0 < abs(output.high) < math.inf or 0 < abs(output.low) < math.inf:
+        said.append(f"Its answers are kept from {output.low:.4g} to {output.high:.4g}.")
+    return said
 
 
 def decision_rule(model: Any, evaluation: Evaluation | None = None) -> str | None:

@@ -168,7 +168,7 @@ def _clip(node: Clip, reference: Reference) -> Tracer:
 
 @tracer.register
 def _exposed(node: Exposed, reference: Reference) -> Tracer:
-    """The base is that of an exposure of 1. The other columns' amounts grow with the exposure."""
+    """The base is that of the mean exposure. The other columns' amounts grow with the exposure."""
     inner = tracer(node.rate, reference)
 
     def trace(columns: Columns) -> Traced:
@@ -177,10 +177,10 @@ def _exposed(node: Exposed, reference: Reference) -> Tracer:
 
         def credit(slopes: Floats) -> Floats:
             amounts = inner_credit(slopes * exposure)
-            amounts[:, node.source] += (slopes * base * (exposure - 1))[:, 0]
+            amounts[:, node.source] += (slopes * base * (exposure - node.mean))[:, 0]
             return amounts
 
-        return Traced(rates * exposure, base, credit)
+        return Traced(rates * exposure, base * node.mean, credit)
 
     return trace
 
