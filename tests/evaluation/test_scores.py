@@ -106,7 +106,10 @@ def test_a_rows_influence_is_what_a_little_more_weight_does(name, classes):
 def test_nine_intervals_in_ten_hold_the_true_score(name, classes):
     score = SCORES[name]
     truth = score(sample(classes, 200_000, weighted=False))
-    ends = [interval(score, sample(classes, 300, seed, False)) for seed in range(1, 301)]
+    ends = [
+        interval(score, sample(classes, 300, seed, False))
+        for seed in range(1, 301 if classes else 1001)
+    ]
     assert 0.85 <= np.mean([low <= truth <= high for low, high in ends]) <= 0.95
 
 

@@ -54,7 +54,7 @@ def test_every_regressors_intervals_hold_on_new_groups(name):
 
 @pytest.mark.parametrize("name", ["oblique-forest", "cart", "linear"])
 def test_intervals_hold_on_later_days(name):
-    X, y, day = patients(200, 4, 0)
+    X, y, day = patients(400, 3, 0)
     model = quick(name, "regression").fit(X, y, time=day)
     assert coverage(model, *patients(1500, 1, 1)[:2]) > 0.82
 
