@@ -184,8 +184,8 @@ def test_a_cluster_that_loses_a_worker_writes_the_same(tmp_path, classifier):
 def test_labelled_rows_for_a_model(tmp_path, classifier, regressor):
     labels = ["DEAR ", "", "free", *DEAR[3:]]
     X.assign(label=labels, rent=RENT.mask(RENT.index == 2)).to_csv(tmp_path / "t.csv", index=False)
-    rows, y, _ = read_for(classifier, str(tmp_path / "t.csv"))
-    assert list(y) == ["dear", "free", *DEAR[3:]]
+    rows, y, *_ = read_for(classifier, str(tmp_path / "t.csv"))
+    assert list(y) == ["DEAR", "free", *DEAR[3:]]
     assert np.array_equal(classifier.predict_proba(rows), classifier.predict_proba(X.drop(1)))
     assert list(read_for(regressor, str(tmp_path / "t.csv"), "rent")[1]) == list(RENT.drop(2))
     with pytest.raises(wg.InputError, match="line 2 has 'DEAR '"):

@@ -15,11 +15,11 @@ from woodgrain._base.stored import Damage
 from woodgrain._kernels.jit import entry
 from woodgrain._kernels.trees.node_rows import thin_rows
 from woodgrain._kernels.trees.structures import Node, Work
-from woodgrain.store.parts import dump_trees, read_trees
 from woodgrain.tree import growing, rules
 from woodgrain.tree.growing import Recipe, grow, tree_seeds
 from woodgrain.tree.importance import split_importances
 from woodgrain.tree.importing import imported_trees
+from woodgrain.tree.stored import dump_trees, read_trees
 from woodgrain.tree.trees import Trees, levels_in
 
 SEED = tree_seeds(0, 1)

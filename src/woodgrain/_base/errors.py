@@ -17,7 +17,7 @@ def check_choice(what: str, name: object, choices: Collection[str]) -> None:
     """Refuse a name that is not among `choices`, and list those that are."""
     if isinstance(name, str) and name in choices:
         return
-    close = get_close_matches(str(name), choices, n=1)
+    close = get_close_matches(str(name).lower(), choices, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     raise InputError(f"Unknown {what} {name!r}.{hint} Choose from: {', '.join(choices)}.")
 

@@ -1,9 +1,14 @@
 """Small pieces of English for messages and notes."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
+from typing import Any
 
 UNDEFINED = "–"
+
+# A command sets this for its table: what the file's numbers count, and the number of each row.
+PLACES_IN_FILE: ContextVar[tuple[str, Any]] = ContextVar("places in file", default=("row", None))
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -13,10 +18,20 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 def listed(names: Iterable[object], most: int = 5) -> str:
     """Quoted names, cut short after `most`: "'a', 'b' and 3 more"."""
-    quoted = [repr(str(name)) for name in names]
-    if len(quoted) > most:
-        quoted[most:] = [f"{len(quoted) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return _joined([repr(str(name)) for name in names], most)
+
+
+def which_rows(positions: Sequence[Any]) -> str:
+    """'row 3', counted from 1. In a command it is the place in the file: 'lines 4 and 9'."""
+    unit, numbers = PLACES_IN_FILE.get()
+    found = [f"{row + 1 if numbers is None else numbers[row]:,}" for row in positions]
+    return f"{unit}{'s' * (len(found) > 1)} {_joined(found, 5)}"
+
+
+def _joined(words: list[str], most: int) -> str:
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def percent(share: float | None, digits: int = 1) -> str:

@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from dataclasses import fields, is_dataclass
 from typing import Any, NoReturn
 
@@ -31,7 +32,7 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
             from woodgrain.cli.progress import showing_progress  # Numba is slow to import
 
             with compiling_beside(function.__name__, given.get("jobs")), showing_progress():
-                function(**given)
+                copy_context().run(function, **given)  # so that what it sets ends with it
 
     spread = [p for p in own if p.name not in groups]
     for group in groups.values():

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from woodgrain._base.words import PLACES_IN_FILE
 from woodgrain.cli.output import print_notes
 
 if TYPE_CHECKING:
@@ -175,6 +176,7 @@ class LabelledFile(FileWithColumns):
             keywords["task"] = task_of(scoring, self.task)
         table = read_table(self.path, **self.reading | keywords)
         print_notes(table.notes)
+        PLACES_IN_FILE.set(table._places)
         return table
 
     def arguments(self, **flags: str | None) -> tuple[str, ...]:

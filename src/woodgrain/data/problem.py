@@ -11,7 +11,7 @@ import pandas as pd
 from woodgrain._base.arrays import Array, Bools, Floats, Ints
 from woodgrain._base.errors import InputError, check_count
 from woodgrain._base.seeds import Seed, generator
-from woodgrain._base.words import counted, listed
+from woodgrain._base.words import counted, listed, which_rows
 from woodgrain.data.columns import Columns, as_columns
 from woodgrain.data.row_arguments import RowArguments, normalised
 from woodgrain.data.structure import FOLDS, Folds, Structure
@@ -20,6 +20,7 @@ from woodgrain.reading.labels import (
     as_values,
     check_varies,
     choose_task,
+    merged_labels,
     unlabelled_note,
 )
 
@@ -139,8 +140,8 @@ class Problem:
         part = self.take(np.setdiff1d(np.arange(len(self)), strays))
         note = (
             f"Left out {counted(len(strays), 'row')} labelled "
-            f"{listed(np.delete(self.classes, kept))} (first in row {self.rows[strays[0]] + 1}): "
-            "too few to learn as a class."
+            f"{listed(np.delete(self.classes, kept))} "
+            f"(first in {which_rows([self.rows[strays[0]]])}): too few to learn as a class."
         )
         order = None if self.order is None else self.order[np.isin(self.order, kept)]
         return replace(
@@ -230,7 +231,9 @@ def as_problem(
         problem = _of_numbers(columns, as_values(y, given), present)
     else:
         check_no_exposure(arguments)
-        problem = _of_classes(columns, y, present)
+        notes: list[str] = []
+        y = y if isinstance(X, Columns) else merged_labels(y, notes)
+        problem = replace(_of_classes(columns, y, present), notes=tuple(notes))
     return replace(
         problem,
         columns=columns if len(problem) == given else columns.take(problem.rows),

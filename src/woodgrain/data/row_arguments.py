@@ -13,7 +13,7 @@ from pandas.api.types import infer_dtype
 
 from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.errors import InputError
-from woodgrain._base.words import counted, listed
+from woodgrain._base.words import counted, listed, which_rows
 from woodgrain.data.columns import as_block
 from woodgrain.data.structure import Structure
 from woodgrain.reading.dates import parse_dates
@@ -170,8 +170,8 @@ def _column(name: str, values: Any, given: int) -> pd.Series:
 def _check(noun: str, fault: str, faulty: Bools, rows: Ints, remedy: str) -> None:
     if faulty.any():
         raise InputError(
-            f"The {noun} is {fault} in {counted(int(faulty.sum()), 'row')}, first in row "
-            f"{rows[faulty.argmax()] + 1}. {remedy}."
+            f"The {noun} is {fault} in {counted(int(faulty.sum()), 'row')}, first in "
+            f"{which_rows([rows[faulty.argmax()]])}. {remedy}."
         )
 
 

@@ -8,7 +8,7 @@ from scipy.special import xlogy
 
 from woodgrain._base.arrays import Bools, Floats
 from woodgrain._base.errors import InputError
-from woodgrain._base.words import counted
+from woodgrain._base.words import counted, which_rows
 
 
 class Objective:
@@ -56,8 +56,9 @@ class Objective:
     def check(self, name: str, y: Floats, rows: Any) -> None:
         outside, needed = self.outside(y)
         if outside.any():
+            where = which_rows([rows[outside.argmax()]])
             raise InputError(
-                f"The score {name} needs a target {needed}, but row {rows[outside.argmax()] + 1} "
+                f"The score {name} needs a target {needed}, but {where} "
                 f"has {y[outside.argmax()]:g} ({counted(int(outside.sum()), 'such row')} in all). "
                 "Correct those rows, or choose another score, such as rmse or mae."
             )

@@ -1,6 +1,7 @@
 """The scores by name. Each brings its formula, and what a model needs in order to aim at it."""
 
 import math
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +19,7 @@ from woodgrain.evaluation import decisions, estimates, objectives
 from woodgrain.evaluation.estimates import Estimate, RowLosses
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.objectives import Objective
+from woodgrain.reading.names import likeness
 
 _VERY_UNEVEN = 10  # times as many rows in the largest class as in the smallest
 
@@ -245,6 +247,7 @@ def standard_scores(task: str) -> dict[str, Score]:
 def named_score(scoring: Any) -> Score:
     """By our name or scikit-learn's. `kappa` gets its classes' order from `choose_score`."""
     name, colon, setting = str(scoring).partition(":")
+    name = name if name in SCORES else name.lower()
     name = name.removeprefix("neg_").removesuffix("_score")
     name = _SPELLINGS.get(name, name)
     if name in _FAMILIES and (colon or name not in SCORES):
@@ -317,9 +320,8 @@ def choose_positive(positive: Any, classes: Array, counts: Array) -> int:
     if positive is None:
         return int(len(classes) == 2 and counts[1] <= counts[0])
     if len(classes) != 2:
-        has = f"{len(classes):,} classes" if len(classes) else "numbers"
         raise InputError(
-            f"positive (--positive) picks one of two classes, but the target has {has}."
+            f"positive (--positive) picks one of two classes, {not_two(classes, counts)}"
         )
     (position,) = class_positions([positive], classes)
     if position < 0:
@@ -329,8 +331,26 @@ def choose_positive(positive: Any, classes: Array, counts: Array) -> int:
     return int(position)
 
 
+def not_two(classes: Array, counts: Array) -> str:
+    """The end of a message that refuses a target which lacks exactly two classes."""
+    if not len(classes):
+        return "but the target has numbers."
+    has = f"but the target has {len(classes):,} classes, {listed(classes)}."
+    if len(classes) not in (3, 4):
+        return has
+    rarest = shlex.quote(str(classes[counts.argmin()]))
+    return f"{has} If one means no label, leave its rows out, as --missing {rarest} does."
+
+
 def class_positions(labels: Any, classes: Array) -> Ints:
-    """Where each label is among `classes`, or −1. One that is spelt the same matches: 1 and "1"."""
+    """Where each label is among `classes`, or −1. 1 matches "1", and YES matches a lone Yes."""
+    keys = [likeness(spelling(label)) for label in classes.tolist()]
+    alike = {key: k for k, key in enumerate(keys) if keys.count(key) == 1}
     known = {spelling(label): k for k, label in enumerate(classes.tolist())}
     known |= {label: k for k, label in enumerate(classes.tolist())}
-    return np.array([known.get(label, known.get(spelling(label), -1)) for label in labels])
+    return np.array(
+        [
+            known.get(label, known.get(text, alike.get(likeness(text), -1)))
+            for label, text in zip(labels, map(spelling, labels), strict=True)
+        ]
+    )

@@ -9,9 +9,11 @@ from pandas.api.types import infer_dtype
 from woodgrain._base.arrays import Array, Bools, Floats, Ints, unmasked
 from woodgrain._base.errors import InputError, check_choice
 from woodgrain._base.limits import MOST_CLASSES, check_classes
-from woodgrain._base.words import counted
-from woodgrain.reading.names import suggests_classes, suggests_count
-from woodgrain.reading.numerals import parse_numbers
+from woodgrain._base.words import counted, listed, which_rows
+from woodgrain.reading.arrays import as_cells
+from woodgrain.reading.names import likeness, look_alikes, suggests_classes, suggests_count, tidy
+from woodgrain.reading.notation import CellReader, Notation
+from woodgrain.reading.numerals import UNCLEAR_MARK, are_amounts, is_numeral
 
 TASKS = ("classification", "regression")
 
@@ -33,8 +35,12 @@ def choose_task(y: Any, task: str | None = None) -> str:
         return "classification"
     if cells.dtype.kind in "OUS":
         codes, found = pd.factorize(cells)
-        if infer_dtype(found) == "string" and not _too_many(len(found), int((codes >= 0).sum())):
-            return "classification"
+        if infer_dtype(found) == "string":
+            many, some = _too_many(len(found), int((codes >= 0).sum())), found[:_SCREENED_ROWS]
+            if are_amounts(as_cells(some)) or (many and all(map(is_numeral, some))):
+                return "regression"
+            if not many:
+                return "classification"
     numbers, words = _numbers(cells)
     quantity = is_quantity(numbers, str(getattr(y, "name", "")), int(words.sum()))
     return "regression" if quantity else "classification"
@@ -101,6 +107,40 @@ def as_labels(y: Any, rows: int, present: Bools | None = None) -> tuple[Array, I
     return found[order], np.argsort(order)[codes]
 
 
+def merged_labels(y: Any, notes: list[str]) -> Any:
+    """Labels of text `with_one_spelling`, as a CSV file's are, unless a declared category."""
+    if _is_declared_category(y) or (cells := _cells(y)).dtype.kind not in "OU":
+        return y
+    codes, found = pd.factorize(cells)
+    if infer_dtype(found) != "string" or not look_alikes(found):
+        return y
+    column = pd.Categorical.from_codes(codes, found)
+    return np.asarray(with_one_spelling(column, True, notes, "give y the category dtype"), object)
+
+
+def with_one_spelling(
+    column: pd.Categorical, merge: bool, notes: list[str], remedy: str
+) -> pd.Categorical:
+    """If labels may `merge`, each takes its commonest spelling, such as Yes for YES and yes."""
+    values = column.categories.tolist()
+    recoded = np.append(np.arange(len(values)), -1)
+    for places in (groups := look_alikes(values)):
+        places.sort(key=lambda p: (-(rows := column.codes == p).sum(), rows.argmax()))
+        spellings = [values[place] for place in places]
+        key, padded = likeness(spellings[0]), len({*map(tidy, spellings)}) == 1
+        # Capitals may be the meaning: the letters a and A, the genotypes Aa and AA, hid and hId.
+        usual = all(s in (s.lower(), s.upper(), s.title(), s.capitalize()) for s in spellings)
+        if merge and (padded or len(key) > 4 or (usual and (len(key) > 2 or key in ("no", "ok")))):
+            recoded[places] = places[0]
+            notes.append(
+                f"The labels {listed(spellings)} are read as one class, {spellings[0]!r}. To keep "
+                f"them apart, {remedy}."
+            )
+        else:
+            notes.append(f"The labels {listed(spellings)} look alike, but are kept apart.")
+    return pd.Categorical.from_codes(recoded[column.codes], column.categories) if groups else column
+
+
 def as_values(y: Any, rows: int) -> Floats:
     """The target as numbers, with NaN where a row has none. A duration is seconds."""
     cells = _cells(y, rows)
@@ -108,10 +148,11 @@ def as_values(y: Any, rows: int) -> Floats:
         raise InputError(f"The target must be real numbers, but its type is {cells.dtype}.")
     values, words = _numbers(cells)
     if words.any():
+        cell = str(cells[words.argmax()])[:60]
+        remedy = UNCLEAR_MARK if is_numeral(cell) else "Correct or empty those cells"
         raise InputError(
-            f"The target must be numbers, but it has text in {_rows(words)}, such as "
-            f"{str(cells[words.argmax()])[:60]!r}. Correct or empty those cells, or give --task "
-            "classification."
+            f"The target must be numbers, but it has text in {_rows(words)}, such as {cell!r}. "
+            f"{remedy}, or give --task classification."
         )
     if (extreme := are_extreme(values)).any():
         first = values[extreme.argmax()]
@@ -176,7 +217,8 @@ def _numbers(cells: Array) -> tuple[Floats, Bools]:
         numbers = cells / np.timedelta64(1, "s") if cells.dtype.kind == "m" else cells
         return numbers.astype(np.float64), np.zeros(len(cells), dtype=bool)
     codes, found = pd.factorize(cells)
-    numbers, words = parse_numbers([str(cell) for cell in found])
+    texts = as_cells([str(cell) for cell in found])
+    numbers, words, _ = CellReader(Notation(), Notation()).numbers("y", texts)
     return np.append(numbers, np.nan)[codes], np.append(words, False)[codes]
 
 
@@ -199,7 +241,4 @@ def _are_measurements(distinct: Floats, rows: int) -> bool:
 
 
 def _rows(which: Bools) -> str:
-    """'row 3', or 'rows 3, 8, 9, 12, 40 and 7 more', counted from 1."""
-    rows = [f"{row + 1}" for row in np.flatnonzero(which)[:5]]
-    rows += [f"{which.sum() - 5:,} more"] if which.sum() > 5 else []
-    return f"rows {', '.join(rows[:-1])} and {rows[-1]}" if len(rows) > 1 else f"row {rows[0]}"
+    return which_rows(np.flatnonzero(which).tolist())

@@ -51,6 +51,7 @@ class Table:
     exposure: pd.Series | None = None
     _notation: Notation = field(default_factory=Notation, repr=False)
     _target_guessed: bool = field(default=False, repr=False)  # it is merely the last column
+    _places: tuple[str, Any] = field(default=("row", None), repr=False)  # see `PLACES_IN_FILE`
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -250,6 +251,7 @@ def _table(
         exposure,
         source.notation,
         known is None,
+        (source.unit, rows),
     )
 
 

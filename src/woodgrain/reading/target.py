@@ -1,6 +1,5 @@
 """Which column is the target, and what its classes or numbers are."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -13,8 +12,8 @@ from woodgrain._base.words import counted, listed
 from woodgrain.reading.arrays import Cells, is_text, sample, to_text
 from woodgrain.reading.column_types import stand_ins
 from woodgrain.reading.dates import holds_dates
-from woodgrain.reading.labels import are_extreme, is_quantity
-from woodgrain.reading.names import label_rank, likeness
+from woodgrain.reading.labels import are_extreme, is_quantity, with_one_spelling
+from woodgrain.reading.names import label_rank, look_alikes
 from woodgrain.reading.numerals import MISSING_MARKS, are_amounts, is_code, parse_numbers
 from woodgrain.reading.reader import TableReader
 
@@ -95,7 +94,8 @@ def read_target(
         source.notes.append(
             f"{listed(marks)} is read as a class. If it means no label, give --missing."
         )
-    return _with_one_spelling(column, name in source.untyped or source.raw.laid_out, source.notes)
+    merge = name in source.untyped or source.raw.laid_out
+    return with_one_spelling(column, merge, source.notes, "give the column to --categorical")
 
 
 def checked_target(
@@ -130,8 +130,12 @@ def checked_target(
             f"{counted(len(tiny), 'class has', 'classes have')} fewer than {_TINY_CLASS} rows, too "
             f"few for reliable figures: {listed(tiny.index)}."
         )
-    coded = isinstance(target, pd.Categorical) and classes.dtype.kind in "if"
-    return pd.Series(target if coded else classes.take(codes), name=name)
+    # Only as a declared category do these stay as they are for whoever is given them next.
+    if isinstance(target, pd.Categorical) and (
+        classes.dtype.kind in "if" or look_alikes(counts.index)
+    ):
+        return pd.Series(target, name=name)
+    return pd.Series(classes.take(codes), name=name)
 
 
 def _refuse_stand_ins(target: Array, name: str) -> None:
@@ -183,27 +187,3 @@ def _are_plain_numbers(numerals: list[str]) -> bool:
         text[-1].isdigit() and text[0] in "+-−.,0123456789" and not is_code(text)
         for text in numerals
     )
-
-
-def _with_one_spelling(column: pd.Categorical, merge: bool, notes: list[str]) -> pd.Categorical:
-    """If labels may `merge`, each takes its commonest spelling, such as Yes for YES and yes."""
-    values, alike = column.categories.tolist(), defaultdict(list)
-    for place, value in enumerate(values):
-        alike[likeness(value)].append(place)
-    recoded = np.append(np.arange(len(values)), -1)
-    for key, places in ((key, places) for key, places in alike.items() if len(places) > 1):
-        places.sort(key=lambda p: (-(rows := column.codes == p).sum(), rows.argmax()))
-        spellings = [values[place] for place in places]
-        # Capitals may be the meaning: the letters a and A, the genotypes Aa and AA, hid and hId.
-        usual = all(s in (s.lower(), s.upper(), s.title(), s.capitalize()) for s in spellings)
-        if merge and (len(key) > 2 or key in ("no", "ok")) and (usual or len(key) > 4):
-            recoded[places] = places[0]
-            notes.append(
-                f"The labels {listed(spellings)} are read as one class, {spellings[0]!r}. To keep "
-                "them apart, give the column to --categorical."
-            )
-        else:
-            notes.append(f"The labels {listed(spellings)} look alike, but are kept apart.")
-    if len(alike) == len(values):
-        return column
-    return pd.Categorical.from_codes(recoded[column.codes], column.categories)

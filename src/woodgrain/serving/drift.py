@@ -6,6 +6,7 @@ has drifted if its change is both too large to be chance and large enough to mat
 allows for weights, groups and exact copies, among the training rows and among the new.
 """
 
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -19,7 +20,7 @@ from woodgrain._base.errors import InputError
 from woodgrain._base.results import Result
 from woodgrain._base.seeds import generator
 from woodgrain._base.text import printable
-from woodgrain._base.words import counted, listed, percent
+from woodgrain._base.words import PLACES_IN_FILE, counted, listed, percent, which_rows
 from woodgrain.data import summary as layout
 from woodgrain.data.columns import Columns, as_block
 from woodgrain.data.design_effects import g_test
@@ -82,7 +83,7 @@ def drift(model: Any, X: Any, groups: Any = None) -> Drift:
         1
     ]
     columns = model._matcher.match(X)
-    return _drift(model, summary, columns, given, np.arange(1, len(columns) + 1), len(columns))
+    return _drift(model, summary, columns, given, len(columns))
 
 
 def drift_of_file(model: Any, path: str, group: str | None = None, **reading: Any) -> Drift:
@@ -103,18 +104,18 @@ def drift_of_file(model: Any, path: str, group: str | None = None, **reading: An
     if "sample_weight" in values:
         values["sample_weight"] = parse_numbers([*values["sample_weight"]], opened[0].decimal)[0]
     columns = model._matcher.match(X)
-    return _drift(model, summary, columns, RowArguments(**values), X.index.to_numpy(), rows)
+    context = copy_context()
+    context.run(PLACES_IN_FILE.set, (opened[0].unit, X.index))
+    return context.run(_drift, model, summary, columns, RowArguments(**values), rows)
 
 
-def _drift(
-    model: Any, summary: Summary, columns: Columns, given: RowArguments, numbers: Ints, rows: int
-) -> Drift:
-    """`columns` are some of the new `rows`, and `numbers` says which."""
+def _drift(model: Any, summary: Summary, columns: Columns, given: RowArguments, rows: int) -> Drift:
+    """`columns` are some of the new `rows`."""
     weights = given.weights(len(columns))
     chosen = np.flatnonzero(weights)
     if len(chosen) > MOST_ROWS:
         chosen = generator(0, "drift").choice(chosen, MOST_ROWS, replace=False)
-    groups = None if given.groups is None else _groups(given.groups, numbers)[chosen]
+    groups = None if given.groups is None else _groups(given.groups, len(columns))[chosen]
     both = _Samples(model._encoder.schema, summary, columns.take(chosen), weights[chosen], groups)
     texts = text_models(model._encoder.steps)
     found = pd.DataFrame(
@@ -137,15 +138,15 @@ def _summary_of(model: Any) -> Summary:
     return model._summary
 
 
-def _groups(groups: Any, numbers: Ints) -> Ints:
-    if np.shape(groups) not in ((len(numbers),), (len(numbers), 1)):
+def _groups(groups: Any, rows: int) -> Ints:
+    if np.shape(groups) not in ((rows,), (rows, 1)):
         raise InputError(
-            f"groups must hold a value for each of the {len(numbers):,} rows, or name a column."
+            f"groups must hold a value for each of the {rows:,} rows, or name a column."
         )
     codes = pd.factorize(np.asarray(groups, dtype=object).ravel())[0]
     if (codes < 0).any():
         raise InputError(
-            f"The group is missing in row {numbers[codes.argmin()]:,}. Give each row a group, or "
+            f"The group is missing in {which_rows([codes.argmin()])}. Give each row a group, or "
             "leave it out."
         )
     return codes

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from woodgrain._base import progress
 from woodgrain._base.errors import InputError, check_number
 from woodgrain._base.seeds import Seed, one_seed
-from woodgrain._base.words import counted, percent
+from woodgrain._base.words import percent
 from woodgrain.data.decision import Decision
 from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, TableEstimator, TableRegressor
 from woodgrain.data.problem import Problem, as_problem
@@ -21,7 +21,7 @@ from woodgrain.evaluation.decisions import for_cost_ratio
 from woodgrain.evaluation.evaluate import evaluation_of
 from woodgrain.evaluation.expected import Expected
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.scores import Score, choose_positive, score_for, task_of
+from woodgrain.evaluation.scores import Score, choose_positive, not_two, score_for, task_of
 from woodgrain.evaluation.testing import answered, fit_and_test
 from woodgrain.registry import described
 from woodgrain.serving.constraints import constrain, contradictions, cost_note
@@ -47,8 +47,8 @@ def fit(
     """Fit a model to a table, test it on held-out rows, and check the table for faults.
 
     Returns an ordinary scikit-learn estimator. Its `evaluation_` is an `Evaluation` of its held-out
-    predictions, or None if there were too few rows. Its `findings_` lists the leaks, copies and
-    repeated entities that were found, and a serious one is also a warning. `save` keeps both.
+    predictions, or None if there were too few rows. Its `findings_` lists the leaks, copies,
+    repeated entities and wild targets, and a serious one is also a warning. `save` keeps both.
     A threshold is learnt state, like the trees: a clone or a refit answers by the likeliest class,
     unless its own `scoring` has a rule.
 
@@ -129,13 +129,13 @@ class Settings:
                 f"above 0 and finite, not {self.cost_ratio:g}."
             )
 
-    def check(self, classes: int) -> None:
-        has = f"the target has {counted(classes, 'class', 'classes') if classes else 'numbers'}"
-        if (self.threshold, self.cost_ratio) != (None, None) and classes != 2:
+    def check(self, problem: Problem) -> None:
+        if (self.threshold, self.cost_ratio) != (None, None) and len(problem.classes) != 2:
             flag = "--threshold" if self.cost_ratio is None else "--cost-ratio"
-            raise InputError(f"{flag} decides between two classes, but {has}.")
-        if self.balance and not classes:
-            raise InputError(f"--balance weights classes, but {has}. See --task.")
+            but = not_two(problem.classes, problem.given_counts)
+            raise InputError(f"{flag} decides between two classes, {but}")
+        if self.balance and not len(problem.classes):
+            raise InputError("--balance weights classes, but the target has numbers. See --task.")
 
 
 def fit_problem(model: Any, table: Problem, settings: Settings) -> list[str]:
@@ -144,7 +144,7 @@ def fit_problem(model: Any, table: Problem, settings: Settings) -> list[str]:
     problem = table.without_strays().sample(settings.max_rows, settings.seed).with_copies()
     score = score_for(settings.scoring, problem)
     positive = choose_positive(settings.positive, problem.classes, problem.class_weights)
-    settings.check(len(problem.classes))
+    settings.check(problem)
     findings = check_data(problem, score, positive, settings.seed, settings.n_jobs)
 
     held = _fit(model, problem, score, positive, settings)

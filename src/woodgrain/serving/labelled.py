@@ -20,6 +20,7 @@ class Labelled(NamedTuple):
     X: pd.DataFrame
     y: pd.Series
     keywords: dict[str, Any]  # of `evaluate`: groups, sample_weight, exposure and by
+    places: tuple[str, Any]  # see `PLACES_IN_FILE`
 
 
 def read_for(
@@ -77,16 +78,10 @@ def read_for(
     if missing.any():
         where = f"first at {source.unit} {rows[missing.argmax()]:,}"
         progress.say(f"Left out {counted(int(missing.sum()), 'row')} with no label ({where}).")
-    groups = None
+    keywords: dict[str, Any] = {}
     if group is not None:
         groups = kept[names["--group"]][~missing].map(tidy)
-        if (absent := groups.isin({"", "?", *source.missing}).to_numpy()).any():
-            raise InputError(
-                f"{path}: The group is missing in {counted(int(absent.sum()), 'row')}, first at "
-                f"{source.unit} {rows[~missing][absent.argmax()]:,}. Give each such row a group, "
-                "or leave it out."
-            )
-    keywords = {"groups": groups}
+        keywords["groups"] = groups.mask(groups.isin({"", "?", *source.missing}))
     if by is not None:
         keywords["by"] = _subgroups(kept[names["--by"]], X, source)[~missing]
     if source.raw.weights:
@@ -97,7 +92,9 @@ def read_for(
         if flag in names:
             cells = pa.chunked_array([pa.array(kept[names[flag]][~missing], pa.string())])
             keywords[keyword] = source.amounts(names[flag], cells, rows[~missing])
-    return Labelled(X[~missing], y[~missing].infer_objects(), keywords)
+    return Labelled(
+        X[~missing], y[~missing].infer_objects(), keywords, (source.unit, rows[~missing])
+    )
 
 
 def _subgroups(texts: pd.Series, X: pd.DataFrame, source: TableReader) -> pd.Series:
@@ -145,11 +142,9 @@ def _joined(parts: list[pd.Series]) -> Any:
 def _as_classes(
     values: list[str], numbers: Any, words: Any, classes: Any, missing: set[str]
 ) -> Any:
-    """The class that each value spells: exactly, as a number, or but for capitals. Else itself."""
+    """The class that each value spells: exactly, or as a number. Else itself."""
     known = classes.tolist()
-    exact, alike = {str(c): c for c in known}, {likeness(str(c)): c for c in known}
-    if len(alike) < len(known):
-        alike = {}
+    exact = {str(c): c for c in known}
     numeric = not any(isinstance(c, str) for c in known)
     labels = np.full(len(values), None)
     for place, (value, number) in enumerate(zip(values, numbers.tolist(), strict=True)):
@@ -158,5 +153,5 @@ def _as_classes(
         if numeric and not words[place]:
             labels[place] = next((c for c in known if c == number), number)
         else:
-            labels[place] = exact.get(value, alike.get(likeness(value), value))
+            labels[place] = exact.get(value, value)
     return labels

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from woodgrain._base.words import PLACES_IN_FILE
 from woodgrain.cli.options import (
     Exposure,
     Jobs,
@@ -56,9 +57,10 @@ def evaluate(
     loaded, name = load(model), Path(table.path).name
     if "n_jobs" in loaded.get_params():
         loaded.set_params(n_jobs=jobs)
-    X, y, by_row = read_for(
+    X, y, by_row, places = read_for(
         loaded, table.path, target, group, weight, exposure, by, **table.reading
     )
+    PLACES_IN_FILE.set(places)
     found = evaluate(loaded, X, y, scoring, positive, **by_row)
     print_notes(found.notes)
     if html is not None:

@@ -36,13 +36,16 @@ def checks_run(context: Context) -> tuple[str, ...]:
 def check_data(
     problem: Problem, score: Score, positive: int, seed: int, n_jobs: int | None
 ) -> tuple[Finding, ...]:
-    """The checks that `fit` runs: for leaks, copies and repeated entities.
+    """The checks that `fit` runs: for leaks, copies, repeated entities and wild targets.
 
     Their refits keep to a bounded sample. A model file holds the findings, so they name no rows.
     """
     names = pd.RangeIndex(problem.given)
     context = Context(problem, score, positive, names, seed=seed, n_jobs=n_jobs)
     found = _run((leak, duplicates, group), context)
+    if problem.values is not None:
+        odd = outlier.of_the_target(context, problem.values)
+        found += [one for one in odd if one.severity == "warning"]
     return _warnings_first(replace(one, rows=()) for one in found)
 
 

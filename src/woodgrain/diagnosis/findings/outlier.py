@@ -49,7 +49,7 @@ def applies(context: Context) -> bool:
 def find(context: Context) -> Iterator[Finding]:
     table, columns = context.table, context.table.columns
     if table.values is not None:
-        yield from _of_the_target(context, table.values)
+        yield from of_the_target(context, table.values)
     coded, wild = {}, {}
     for cells, name, kind in zip(columns.values.T, columns.names, columns.kinds, strict=True):
         if kind.plain:
@@ -73,7 +73,7 @@ def find(context: Context) -> Iterator[Finding]:
         yield _finding(context, "note", wild, "Some values lie far from all the others", action)
 
 
-def _of_the_target(context: Context, y: Floats) -> Iterator[Finding]:
+def of_the_target(context: Context, y: Floats) -> Iterator[Finding]:
     """A warning only where the odd targets make up most of what a squared error measures."""
     where = _stand_ins(y) & (y != 0)  # a target of 0 is as a rule a true one
     where |= _wild(np.where(where, np.nan, y))
