@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -146,6 +147,12 @@ def test_a_value_that_only_sounds_like_totals_stays(tmp_path, label, rows):
     frame.loc[rows, "region"] = label
     frame.loc[rows[1:2], ["shop", "units"]] = None
     assert len(read_table(saved(tmp_path, csv(frame)), "takings").y) == len(frame)
+
+
+def test_prose_that_adds_up_by_chance_stays(tmp_path):
+    reviews = [f"total waste of {k} pounds" if k % 3 == 2 else f"fine {k}" for k in range(300)]
+    frame = pd.DataFrame({"review": reviews, "stars": np.random.default_rng(0).integers(1, 6, 300)})
+    assert len(read_table(saved(tmp_path, csv(frame)), text="review").y) == 300
 
 
 def test_subtotals_of_groups_that_span_batches(tmp_path, monkeypatch):

@@ -103,13 +103,12 @@ def write_excel(frames: Frames, stream: BinaryIO) -> None:
                 if all(cell is None for cell in cells):
                     blanks += 1
                     continue
-                for own in [[]] * blanks + [cells]:
-                    sheet.append(own)
+                for _ in range(blanks):
+                    sheet.append([])
+                sheet.append(cells)
                 blanks = 0
-        for own in [[]] * (blanks - 1) + [["#N/A"]] * (
-            blanks > 0
-        ):  # a sheet ends at its last value
-            sheet.append(own)
+        for left in range(blanks, 0, -1):  # a sheet ends at its last value
+            sheet.append(["#N/A"] if left == 1 else [])
     finally:
         book.save(stream)  # which also closes and removes openpyxl's scratch file
 

@@ -14,7 +14,7 @@ from woodgrain._base.errors import InputError
 from woodgrain._base.pages import Paged
 from woodgrain._base.results import Result
 from woodgrain._base.text import printable
-from woodgrain._base.words import counted, listed
+from woodgrain._base.words import counted, listed, which_rows
 from woodgrain.data.columns import Columns, as_columns
 from woodgrain.data.estimator import TableEstimator
 from woodgrain.data.problem import check_no_exposure, class_order
@@ -323,8 +323,9 @@ def _of_classes(
     strays = int(unknown[labels].sum())
     if len(known) == 2 and 0 < strays <= max(1, _MOST_STRAY * rows):
         notes.append(
-            f"Left out {counted(strays, 'row')} labelled {listed(found[unknown])}, since the "
-            f"model's classes are {listed(known)}."
+            f"Left out {counted(strays, 'row')} labelled {listed(found[unknown])} (first in "
+            f"{which_rows([unknown[labels].argmax()])}), since the model's classes are "
+            f"{listed(known)}."
         )
     elif strays:
         classes = np.array([*known.tolist(), *found[unknown].tolist()], dtype=object)

@@ -83,8 +83,8 @@ def as_labels(y: Any, rows: int, present: Bools | None = None) -> tuple[Array, I
     codes, found = pd.factorize(_cells(y, rows)[places])
     if (unlabelled := np.flatnonzero(codes < 0)).size:
         raise InputError(
-            f"y is missing (NaN) in {counted(len(unlabelled), 'row')}, first in row "
-            f"{places[unlabelled[0]] + 1}. Leave those rows out, or label them."
+            f"y is missing (NaN) in {counted(len(unlabelled), 'row')}, first in "
+            f"{which_rows([places[unlabelled[0]]])}. Leave those rows out, or label them."
         )
     if found.dtype == object and not any(isinstance(label, str) for label in found):
         found = pd.Series(found).infer_objects().to_numpy()

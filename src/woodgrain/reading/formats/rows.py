@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from woodgrain._base.arrays import Bools
 from woodgrain._base.limits import check_size
-from woodgrain._base.words import counted
 from woodgrain.reading.arrays import Cells, are_blank, is_opaque, is_text, text_at, to_text
 from woodgrain.reading.formats.base import Batch, RawTable
 from woodgrain.reading.formats.totals import closing_rows, labelled_totals
@@ -55,7 +54,7 @@ def marked_rows(
         raw.no_data.update(totals)
         yield held
     if totals:
-        more = f", and so {counted(len(totals) - 1, 'more is', 'more are')}" if totals[1:] else ""
+        more = f", like {len(totals) - 1:,} more below it" if totals[1:] else ""
         raw.notes.append(
             f"{raw.unit.capitalize()} {totals[0]:,} is taken as a row of totals, not data{more}."
         )

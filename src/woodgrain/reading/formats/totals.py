@@ -1,7 +1,7 @@
 """Which rows of a report hold totals. A word alone seldom tells, since "Average" may be a grade."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import islice
 
 import numpy as np
@@ -27,23 +27,30 @@ def labelled_totals(columns: list[Cells], ordinary: set[str], is_first: bool) ->
     joins the `ordinary` values, which never mark totals.
     """
     found = np.zeros(len(columns[0]), bool)
-    labels = [(j, *own) for j, cells in enumerate(columns) for own in _labels(cells, ordinary)]
+    labels = {j: own for j, cells in enumerate(columns) if (own := _labels(cells, ordinary))}
     if not labels:
         return found
-    marked = np.unique(np.concatenate([rows for _, _, rows in labels]))
+    marked = np.unique(np.concatenate([rows for own in labels.values() for rows in own.values()]))
     blank = np.array([are_blank(cells) for cells in columns])
     usual = 10 * np.delete(blank, marked, axis=1).sum(axis=1) < len(found) - len(marked)
     summing = np.zeros(len(found), bool)
     shares, times = _add_up(columns, marked, is_first)
     summing[marked] = (shares >= 0.5) & (times > 1)
-    for j, label, rows in labels:
-        others = np.flatnonzero(usual & (np.arange(len(columns)) != j))
-        thin = 2 * blank[np.ix_(others, rows)].sum(axis=0) >= max(len(others), 1)
-        follows = TOTALS.fullmatch(label) and found[rows - 1].all()  # "Average" below "Total"
-        if _SURE.search(label) or follows or (thin | summing[rows]).all():
-            found[rows] = True
-        else:
-            ordinary.add(label)
+    for j, own in labels.items():
+        absent = blank[usual & (np.arange(len(columns)) != j)]
+        fits = {}
+        for label, rows in own.items():
+            bare = TOTALS.fullmatch(label)
+            thin = absent[:, rows].sum(axis=0) >= max(len(absent) / 2, 1 if bare else 2)
+            fits[label] = _SURE.search(label) is not None or bool((thin | summing[rows]).all())
+        agreed = 2 * sum(fits.values()) > len(fits)  # among many, a "total loss" may fit by chance
+        for label, rows in own.items():
+            if TOTALS.fullmatch(label):
+                found[rows] |= fits[label] or found[rows - 1].all()  # "Average" below "Total"
+            else:
+                found[rows] |= fits[label] and agreed
+            if not found[rows].all():
+                ordinary.add(label)
     return found
 
 
@@ -82,15 +89,15 @@ def _holds_only_sums(columns: list[Cells], found: Bools, row: int) -> bool:
     return bool(shares[-1] == 1 and times[-1] > 2)
 
 
-def _labels(cells: Cells, ordinary: Collection[str]) -> Iterator[tuple[str, Ints]]:
+def _labels(cells: Cells, ordinary: Collection[str]) -> dict[str, Ints]:
     """The values that may mark totals, from the top down, each with its rows."""
     if not (is_text(cells) and any(map(_mentions_totals, chunks_of(cells)))):
-        return
+        return {}
     matched = pc.match_substring_regex(texts := plain(cells), _LABEL, ignore_case=True)
     rows, labels = np.flatnonzero(matched.fill_null(False)), dict[str, list[int]]()
     for row, text in zip(rows.tolist(), texts.take(rows).to_pylist(), strict=True):
         labels.setdefault(text.strip(), []).append(row)
-    yield from ((text, np.array(own)) for text, own in labels.items() if text not in ordinary)
+    return {text: np.array(own) for text, own in labels.items() if text not in ordinary}
 
 
 def _mentions_totals(chunk: Cells) -> bool:
@@ -118,7 +125,7 @@ def _add_up(columns: list[Cells], rows: Ints, is_first: bool) -> tuple[Floats, F
         values = np.nan_to_num(values)
         running = values.cumsum()
         group = running[rows] - running[starts] + values[starts]
-        fits = np.isclose([group, running[rows]], totals, rtol=1e-6, atol=0).any(axis=0)
+        fits = np.minimum(abs(group - totals), abs(running[rows] - totals)) <= 1e-6 * abs(totals)
         fits[0] |= not is_first and totals[0] > group[0] > 2 * values.max()  # it began earlier
         largest = np.maximum.reduceat(np.abs(values[: rows[-1] + 1]), starts)
         largest[largest == 0] = np.abs(values).max() or 1
