@@ -48,7 +48,8 @@ def test_predicting_needs_only_the_walk(tmp_path):
         f"import woodgrain as wg; wg.load({str(tmp_path / 'model')!r}).predict([[1.0]] * 99)"
     )
     used = {name for name, count in found.items() if count}
-    assert used == {"trees.node_values.node_values", "trees.predictor.walk_nodes"}
+    loading = {"trees.unpacking.link_nodes", "trees.unpacking.fill_nodes"}
+    assert used == {*loading, "trees.node_values.node_values", "trees.predictor.walk_nodes"}
 
 
 def test_the_second_process_compiles_what_a_forest_will_need():

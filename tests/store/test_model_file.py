@@ -186,6 +186,29 @@ def test_damaged_bytes_are_refused_or_harmless(saved, tmp_path):
 @pytest.mark.parametrize(
     ("part", "value", "message"),
     [
+        ("n_cuts", -1, "no trees"),
+        ("n_cuts", 10**6, "wrong type or shape"),
+        ("steps", 10**6, "form no tree"),
+        ("steps", 0, "form no tree"),
+        ("n_columns", -1, "outside its tree"),
+        ("n_params", 10**6, "no known kind"),
+        ("kind", 9, "no known kind"),
+        ("columns", 10**6, "column that the model lacks"),
+        ("counts", -1, "impossible weight"),
+        ("count_residues", 2**50, "do not add up"),
+    ],
+)
+def test_a_bad_index_is_refused_before_any_walk(saved, tmp_path, part, value, message):
+    def change(contents):
+        contents["model"]["trees"][part].flat[0] = value
+
+    with pytest.raises(wg.InputError, match=message):
+        wg.load(rewritten(saved, tmp_path / "m", change))
+
+
+@pytest.mark.parametrize(
+    ("part", "value", "message"),
+    [
         ("child", 10**6, "leaves its tree"),
         ("child", -1, "leaves its tree"),
         ("child", 3, "form no tree"),
@@ -196,13 +219,13 @@ def test_damaged_bytes_are_refused_or_harmless(saved, tmp_path):
         ("counts", -1, "impossible weight"),
     ],
 )
-def test_a_bad_index_is_refused_before_any_kernel_runs(saved, tmp_path, part, value, message):
+def test_a_bad_index_in_an_old_file_is_refused(tmp_path, part, value, message):
     def change(contents):
         trees = contents["model"]["trees"]
         {**trees, **trees["nodes"]}[part].flat[0] = value
 
     with pytest.raises(wg.InputError, match=message):
-        wg.load(rewritten(saved, tmp_path / "m", change))
+        wg.load(rewritten(HERE / "version_1" / "subspace.wg", tmp_path / "m", change))
 
 
 @pytest.mark.parametrize(

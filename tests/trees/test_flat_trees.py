@@ -129,11 +129,11 @@ def test_a_cut_that_the_sample_misses_is_found_among_all_the_rows():
     assert (trees.n_leaves == 2).all()
 
 
-def random_booster(random, n_trees=70, n_outputs=3):
+def random_booster(random, n_trees=70, n_outputs=3, sizes_of_trees=range(8)):
     """Arrays for `imported_trees`, with each tree's inner nodes first, as LightGBM has them."""
     sizes, left, right = [], [], []
     for _ in range(n_trees):
-        cuts = int(random.integers(0, 8))
+        cuts = sizes_of_trees[random.integers(len(sizes_of_trees))]
         children = np.full((2, 2 * cuts + 1), -1)
         free = [(0, 0), (1, 0)] if cuts else []
         for node in range(1, 2 * cuts + 1):
@@ -183,6 +183,49 @@ def test_imported_trees_add_up_their_leaves_for_few_rows_and_for_many():
     assert levels_in(np.array([5.0, 2.0**31])).tolist() == [0, 2, 63]
     with pytest.raises(Damage, match="a score that the model lacks"):
         read_trees(dump_trees(trees) | {"outputs": booster["outputs"] + 1}, 3, 3)
+
+
+@pytest.fixture
+def binning(monkeypatch):
+    """Batches of 64 rows or more are binned, however few the trees."""
+    monkeypatch.setattr("woodgrain.tree.trees._LEAST_BINNED_WALKS", 0)
+
+
+@pytest.mark.parametrize("cuts", [range(8), [0], [31, 32, 33, 100], [255], [256]])
+def test_binned_rows_get_the_sums_of_the_literal_walk(cuts, binning):
+    random = np.random.default_rng(len(cuts))
+    booster = random_booster(random, 9, sizes_of_trees=cuts)
+    edges = [-1, -0.0, 0, 5e-324, 0.5, np.nextafter(0.5, 1), 1e300, *random.normal(size=30)]
+    booster["threshold"] = random.choice(edges, len(booster["left"]))
+    X = random.choice([*edges, np.nan, np.nan, np.inf, -np.inf], (1100, 3))
+    X[:, 2] = random.choice([*range(70), np.nan, -1, 1e300], len(X))
+    trees, expected = imported_trees(**booster), np.array([twins.boosted(booster, x) for x in X])
+    for rows, n_jobs in ((1100, 1), (1100, 2), (512, 1), (65, 1)):
+        assert (trees.predict(X[:rows], n_jobs) == expected[:rows]).all()
+    assert (vars(trees)["_binned"] is None) == (cuts == [256])
+
+
+@pytest.mark.parametrize(("rule", "binned"), [("column", True), ("canonical", False)])
+def test_a_forest_of_single_column_cuts_is_binned_too(rule, binned, binning):
+    X, y = awkward("ties", 3, rows=300, classes=3)
+    trees = wg.ObliqueForestClassifier(20, rules=rule, random_state=0).fit(X, y)._trees
+    X = np.ascontiguousarray(X, float)
+    in_parts = np.concatenate([trees.predict(part) for part in np.split(X, 6)])
+    assert (trees.predict(X) == in_parts).all() and (trees.likeliest(X) == in_parts.argmax(1)).all()
+    assert (vars(trees)["_binned"] is not None) == binned
+
+
+def test_a_large_batch_gets_the_weighted_sums_of_a_small_one(monkeypatch):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(600, 5))
+    model = wg.BoostedForestRegressor(max_iter=2, n_folds=2, directions=True, random_state=0)
+    encoder = model.fit(X, X @ np.arange(5))._encoder
+    X[random.random(X.shape) < 0.1], X[:3, 1:] = np.nan, 1.7e308
+    columns = model._matcher.match(X)
+    expected = encoder.apply(columns)
+    monkeypatch.setattr("woodgrain.data.encoder._MANY_CELLS", 0)
+    monkeypatch.delattr("woodgrain.data.steps.Sum.encode")
+    assert encoder._sums and encoder.apply(columns).tobytes() == expected.tobytes()
 
 
 @pytest.mark.parametrize("rule", rules.FOR_CLASSES)

@@ -101,6 +101,7 @@ def compile_everything() -> None:
     steps += [partial(wg.measure, X, target, measures="all") for target in (y, number)]
     steps += [partial(wg.hardness, X, target) for target in (y, number)]
     steps += [partial(_explain, forest(rules=rule), X, y) for rule in ("column", "canonical")]
+    steps.append(_serve)
     large = _table(2, MOST_ROWS_FOR_TRIANGLES + 3)[0]  # whose triangles are sampled, not counted
     steps.append(partial(wg.measure, large, np.arange(len(large)) > 1, measures="ClsCoef"))
     with warnings.catch_warnings(action="ignore"):  # the others would be about the tiny table
@@ -113,6 +114,22 @@ def compile_everything() -> None:
 def _use(model: Any, X: Any, target: Any) -> None:
     model.fit(X, target).predict(X)
     model.predict(X[:1])
+
+
+def _serve() -> None:
+    """Read a booster's stored trees, and encode and walk a large batch."""
+    import woodgrain as wg
+    from woodgrain.data.steps import Sum, Sums
+    from woodgrain.tree.binned import binned_trees, set_votes
+    from woodgrain.tree.stored import dump_trees, read_trees
+
+    X, y = _table(2)
+    model = wg.BoostedForestRegressor(max_iter=2, directions=False).fit(X, y)
+    trees = read_trees(dump_trees(model._trees), 2, 0)
+    Sums.of([Sum((0, 1), *np.ones((3, 2)))]).encode_batch(X, np.arange(1), X)
+    binned = binned_trees(trees.arrays, trees.values, trees.output_of_tree)
+    assert binned is not None
+    set_votes(binned, X, np.zeros((len(X), 1)))
 
 
 def _explain(model: Any, X: Any, target: Any) -> None:

@@ -39,6 +39,7 @@ from woodgrain.reading.notation import ColumnFormat, Notation
 
 _BUT_FOR_MODELS = " (a model may also learn their means of the target)"
 _FEW_ROWS = 16
+_MANY_CELLS = 2**18  # fewer do not repay compiling a kernel
 _LARGEST = np.finfo(np.float64).max
 
 
@@ -239,6 +240,9 @@ class Encoder:
         if len(columns) <= _FEW_ROWS and self._sums:
             places, sums, others = self._sums
             coded[:, places] = self._scaled(sums.encoded(columns.values), places)
+        elif coded.size >= _MANY_CELLS and self._sums and not self._is_scaled:
+            places, sums, others = self._sums
+            sums.encode_batch(columns.values, places, coded)
         for step, span in others:
             step.encode(inputs, coded[:, span])
             if self._is_scaled and not isinstance(step, Indicators):

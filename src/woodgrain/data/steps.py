@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 STEPS: dict[str, type[Step]] = {}  # by their names in the model file
 OPERATIONS = {"-": np.subtract, "/": np.divide, "*": np.multiply, "+": np.add}
+_SUMMED_ROWS = 256  # at a time, so that they stay in the cache
 
 
 class Inputs(NamedTuple):
@@ -338,7 +339,7 @@ class Curve(Step, name="curve"):
 
 
 class Sums(NamedTuple):
-    """Many `Sum` steps as one, for a few rows. The shorter are padded with weights of zero."""
+    """Many `Sum` steps as one. The shorter are padded with weights of zero."""
 
     sources: Ints  # sums × terms, as are the others
     weights: Floats
@@ -355,7 +356,16 @@ class Sums(NamedTuple):
         return sums
 
     def encoded(self, values: Floats) -> Floats:
+        """For a few rows."""
         return _sums(values[:, self.sources], self.weights, self.fills)
+
+    def encode_batch(self, values: Floats, places: Ints, out: Floats) -> None:
+        """Write the same numbers into these columns of `out`, for many rows."""
+        from woodgrain._kernels.trees.sums import weighted_sums  # Numba is slow to import
+
+        used, sources = np.unique(self.sources, return_inverse=True)
+        cells, totals = np.ascontiguousarray(values.T[used]), np.empty(_SUMMED_ROWS)
+        weighted_sums(cells, sources, self.weights, self.fills, places, totals, out)
 
 
 def first_sources(steps: Sequence[Step]) -> list[int]:

@@ -11,8 +11,11 @@ from scipy import sparse
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.threads import in_threads, spans, thread_count
 from woodgrain._kernels.trees import predictor
+from woodgrain._kernels.trees.bit_walk import BinnedTrees
 from woodgrain._kernels.trees.node_values import add_sparse_votes, node_values
+from woodgrain._kernels.trees.row_sets import ROWS
 from woodgrain._kernels.trees.structures import ALL_ROWS, Forest
+from woodgrain.tree.binned import binned_trees, set_votes
 
 MOST_DENSE_CLASSES = 32  # with more, a node stores only the classes that it holds
 
@@ -21,6 +24,8 @@ _BLOCK_CELLS = 1 << 18
 _LEAST_BLOCK = 256
 _FEW_ROWS = 24  # fewer than these share too few cuts, and walk one by one
 _LANES = 32
+# Binning repays laying the trees out, and compiling its kernels, only in a large batch.
+_LEAST_BINNED_ROWS, _LEAST_BINNED_WALKS = 64, 1_000_000  # a walk is one row down one tree
 _NO_VOTES = np.zeros((0, 1))
 
 
@@ -210,20 +215,24 @@ class Trees:
     def predict(self, X: Floats, n_jobs: int | None = None) -> Floats:
         """Rows × outputs: the mean of each row's leaves, or a booster's sums of them."""
         votes = np.zeros((len(X), self.n_outputs))
+        binned = self._binned_for(X)
 
         def vote(rows: slice) -> None:
-            if self.sparse_counts is None:
+            if binned is not None:
+                set_votes(binned, X[rows], votes[rows])
+            elif self.sparse_counts is None:
                 self.add_votes(X[rows], self.values, votes[rows])
             else:
                 self.add_sparse_votes(self.find_leaves(X[rows]), self.smoothing, votes[rows])
 
-        list(in_threads(vote, _blocks(X, n_jobs), n_jobs))
+        blocks = _blocks(X, n_jobs) if binned is None else _shares(X, n_jobs)
+        list(in_threads(vote, blocks, n_jobs))
         return votes if self.n_summed else np.divide(votes, len(self), out=votes)
 
     def likeliest(self, X: Floats, n_jobs: int | None = None) -> Ints:
         """The largest of each row's `predict`. A row whose vote is settled skips the last trees."""
         early = len(self) * 11 // 20
-        if early < 10 or self.sparse_counts is not None:
+        if early < 10 or self.sparse_counts is not None or self._binned_for(X) is not None:
             return self.predict(X, n_jobs).argmax(axis=1)
 
         def vote(rows: slice) -> Ints:
@@ -275,6 +284,15 @@ class Trees:
         add_sparse_votes(
             roots, self.parents, self.weights, *counts, float(smoothing), *rows, *room, votes
         )
+
+    def _binned_for(self, X: Floats) -> BinnedTrees | None:
+        repays = len(X) * len(self) >= _LEAST_BINNED_WALKS or "_binned" in vars(self)
+        wanted = repays and len(X) >= _LEAST_BINNED_ROWS and self.sparse_counts is None
+        return self._binned if wanted else None
+
+    @cached_property
+    def _binned(self) -> BinnedTrees | None:
+        return binned_trees(self.arrays, self.values, self.output_of_tree)
 
     @cached_property
     def _levels(self) -> int:
@@ -345,3 +363,9 @@ def _blocks(X: Floats, n_jobs: int | None) -> list[slice]:
         return [slice(len(X))]
     size = max(_LEAST_BLOCK, min(_BLOCK_CELLS // X.shape[1], -(-len(X) // thread_count(n_jobs))))
     return spans(len(X), size)
+
+
+def _shares(X: Floats, n_jobs: int | None) -> list[slice]:
+    """Whole blocks of binned rows: few enough at a time that Ctrl-C is soon heard."""
+    blocks = -(-len(X) // (ROWS * thread_count(n_jobs)))
+    return spans(len(X), ROWS * min(blocks, 64))

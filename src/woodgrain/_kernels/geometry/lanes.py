@@ -1,86 +1,23 @@
-"""64 float32 values as one SIMD value, and the 64-bit masks that comparing them gives.
+"""64 float32 values as one SIMD value, and the 64-bit masks that comparing them gives."""
 
-Each function's Python body says what it does. In a kernel it is replaced by LLVM vector
-instructions, which LLVM fits to whatever registers the processor has.
-"""
-
-import inspect
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
 
 from woodgrain._base.arrays import Array
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-WIDTH = 64
+from woodgrain._kernels import vectors
+from woodgrain._kernels.vectors import WIDTH as WIDTH
+from woodgrain._kernels.vectors import native
 
 _MASK = ir.IntType(WIDTH)
-_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
-
-
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("woodgrain.Lanes")
-
-
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
-
-
-_LANES = _LanesType()
-
-
-def _native(result: Any, takes: tuple[Any, ...], emit: Callable[..., Any]) -> Callable[[F], F]:
-    """Compile calls of a function as `emit(builder, *arguments)`. An array is its data pointer."""
-
-    def typer(*given: Any) -> Any:
-        fits = all(
-            kind is not _LANES or got == _LANES for kind, got in zip(takes, given, strict=True)
-        )
-        return result if fits else None
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        arguments = [
-            context.make_helper(builder, got, value).data
-            if kind is types.Array
-            else context.cast(builder, value, got, kind)
-            for kind, got, value in zip(takes, signature.args, values, strict=True)
-        ]
-        value = emit(builder, *arguments)
-        return context.get_dummy_value() if value is None else value
-
-    def register(function: F) -> F:
-        # Numba reads the number of arguments from the typer's signature.
-        vars(typer)["__signature__"] = inspect.signature(function)
-        type_callable(function)(lambda _context: typer)
-        lower_builtin(function, *(k if k is _LANES else types.Any for k in takes))(lower)
-        return function
-
-    return register
-
-
-def _load(builder: Any, data: Any, start: Any, item: Any = _FLOATS.element) -> Any:
-    vector = ir.VectorType(item, WIDTH)
-    address = builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
-    return builder.load(address, align=4, typ=vector)
-
-
-def _broadcast(builder: Any, value: Any) -> Any:
-    empty = ir.Constant(ir.VectorType(value.type, WIDTH), None)
-    first = builder.insert_element(empty, value, ir.IntType(32)(0))
-    return builder.shuffle_vector(
-        first, empty, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None)
-    )
+_LANES = vectors.Vector("Lanes", ir.FloatType())
+_FLOATS = _LANES.llvm
 
 
 def _llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -97,50 +34,46 @@ def _packed(flags: Array) -> int:
 
 
 _TWO = (_LANES, _LANES)
-_native(_LANES, _TWO, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))(operator.add)
-_native(_LANES, _TWO, lambda builder, a, b: builder.fsub(a, b))(operator.sub)
-_native(_LANES, _TWO, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))(operator.mul)
-_native(_LANES, _TWO, lambda builder, a, b: builder.fdiv(a, b))(operator.truediv)
+native(_LANES, _TWO, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))(operator.add)
+native(_LANES, _TWO, lambda builder, a, b: builder.fsub(a, b))(operator.sub)
+native(_LANES, _TWO, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))(operator.mul)
+native(_LANES, _TWO, lambda builder, a, b: builder.fdiv(a, b))(operator.truediv)
 
 
-@_native(_LANES, (types.Array, types.int64), _load)
+@native(_LANES, (types.Array, types.int64), partial(vectors.load, _FLOATS.element))
 def load(values: Array, start: int) -> Array:
     """64 entries of a flat float32 array."""
     return values[start : start + WIDTH].copy()
 
 
-def _store(builder: Any, data: Any, start: Any, lanes: Any) -> None:
-    builder.store(lanes, builder.bitcast(builder.gep(data, [start]), _FLOATS.as_pointer()), align=4)
-
-
-@_native(types.none, (types.Array, types.int64, _LANES), _store)
+@native(types.none, (types.Array, types.int64, _LANES), vectors.store)
 def store(values: Array, start: int, lanes: Array) -> None:
     values[start : start + WIDTH] = lanes
 
 
-@_native(_LANES, (types.float32,), _broadcast)
+@native(_LANES, (types.float32,), vectors.broadcast)
 def broadcast(value: float | np.float32) -> Array:
     return np.full(WIDTH, value, np.float32)
 
 
-@_native(_LANES, (_LANES,), lambda builder, a: _llvm(builder, "llvm.fabs.v64f32", _FLOATS, a))
+@native(_LANES, (_LANES,), lambda builder, a: _llvm(builder, "llvm.fabs.v64f32", _FLOATS, a))
 def absolute(a: Array) -> Array:
     return np.abs(a)
 
 
-@_native(_LANES, _TWO, _pick(">"))
+@native(_LANES, _TWO, _pick(">"))
 def larger(a: Array, b: Array) -> Array:
     """The larger in each lane, and `b` where either is NaN."""
     return np.where(a > b, a, b)
 
 
-@_native(_LANES, _TWO, _pick("<"))
+@native(_LANES, _TWO, _pick("<"))
 def smaller(a: Array, b: Array) -> Array:
     """The smaller in each lane, and `b` where either is NaN."""
     return np.where(a < b, a, b)
 
 
-@_native(types.float64, (types.float64, types.float64), _pick(">"))
+@native(types.float64, (types.float64, types.float64), _pick(">"))
 def greater(a: float, b: float) -> float:
     """As `max`, which Numba would compile as a function of its own."""
     return a if a > b else b
@@ -150,41 +83,43 @@ def _at_most(builder: Any, a: Any, b: Any) -> Any:
     return builder.bitcast(builder.fcmp_ordered("<=", a, b), _MASK)
 
 
-@_native(types.int64, _TWO, _at_most)
+@native(types.int64, _TWO, _at_most)
 def at_most(a: Array, b: Array) -> int:
     """The mask of lanes where a <= b."""
     return _packed(a <= b)
 
 
 def _differing(builder: Any, data: Any, start: Any, value: Any) -> Any:
-    entries = _load(builder, data, start, value.type)
-    return builder.bitcast(builder.icmp_signed("!=", entries, _broadcast(builder, value)), _MASK)
+    entries = vectors.load(value.type, builder, data, start)
+    return builder.bitcast(
+        builder.icmp_signed("!=", entries, vectors.broadcast(builder, value)), _MASK
+    )
 
 
-@_native(types.int64, (types.Array, types.int64, types.int32), _differing)
+@native(types.int64, (types.Array, types.int64, types.int32), _differing)
 def differing(values: Array, start: int, value: int) -> int:
     """The mask of those among 64 entries of a flat int32 array that are not `value`."""
     return _packed(values[start : start + WIDTH] != value)
 
 
-@_native(types.int64, (types.int64,), lambda builder, mask: builder.ctpop(mask))
+@native(types.int64, (types.int64,), lambda builder, mask: builder.ctpop(mask))
 def count(mask: int) -> int:
     return (int(mask) % 2**WIDTH).bit_count()
 
 
-@_native(types.int64, (types.int64,), lambda builder, mask: builder.cttz(mask, cgutils.true_bit))
+@native(types.int64, (types.int64,), lambda builder, mask: builder.cttz(mask, cgutils.true_bit))
 def lowest(mask: int) -> int:
     """The first lane of a mask that is not empty."""
     return (int(mask) & -int(mask)).bit_length() - 1
 
 
-@_native(types.int64, (types.int64,), lambda builder, m: builder.and_(m, builder.sub(m, _MASK(1))))
+@native(types.int64, (types.int64,), lambda builder, m: builder.and_(m, builder.sub(m, _MASK(1))))
 def rest(mask: int) -> int:
     """A mask without its first lane."""
     return int(mask) ^ only(lowest(mask))
 
 
-@_native(types.int64, (types.int64,), lambda builder, lane: builder.shl(_MASK(1), lane))
+@native(types.int64, (types.int64,), lambda builder, lane: builder.shl(_MASK(1), lane))
 def only(lane: int) -> int:
     """The mask of one lane."""
     return _packed(np.arange(WIDTH) == lane)
@@ -200,7 +135,9 @@ def _packed_distances(
 
     def operands(offset: Any) -> tuple[Any, Any]:
         cell = builder.load(builder.gep(own, [builder.add(at, offset)]))
-        return _broadcast(builder, cell), _load(builder, tiles, builder.add(start, offset), word)
+        return vectors.broadcast(builder, cell), vectors.load(
+            word, builder, tiles, builder.add(start, offset)
+        )
 
     def pair_sums(values: Any) -> Any:
         picks = (ir.Constant(words, list(range(odd, 2 * WIDTH, 2))) for odd in (0, 1))
@@ -234,7 +171,7 @@ def _unpacked_steps(own: Array, at: int, tiles: Array, start: int, size: int) ->
 _PACKED = (types.Array, types.int64, types.Array, types.int64, types.int64)
 
 
-@_native(_LANES, _PACKED, partial(_packed_distances, True))
+@native(_LANES, _PACKED, partial(_packed_distances, True))
 def packed_squares(own: Array, at: int, tiles: Array, start: int, size: int) -> Array:
     """Squared Euclidean distances from the lane of a packed tile `at` to the one at `start`.
 
@@ -244,7 +181,7 @@ def packed_squares(own: Array, at: int, tiles: Array, start: int, size: int) -> 
     return np.square(_unpacked_steps(own, at, tiles, start, size)).sum(axis=(0, 2)).astype("f4")
 
 
-@_native(_LANES, _PACKED, partial(_packed_distances, False))
+@native(_LANES, _PACKED, partial(_packed_distances, False))
 def packed_lengths(own: Array, at: int, tiles: Array, start: int, size: int) -> Array:
     """As `packed_squares`, for the Manhattan distance. Here a norm is the sum of the cells."""
     return np.abs(_unpacked_steps(own, at, tiles, start, size)).sum(axis=(0, 2)).astype("f4")
@@ -264,7 +201,7 @@ def _common_bits(builder: Any, data: Any, these: Any, those: Any, words: Any) ->
     return _llvm(builder, "llvm.vector.reduce.add.v4i64", _MASK, builder.load(total))
 
 
-@_native(types.int64, (types.Array, types.int64, types.int64, types.int64), _common_bits)
+@native(types.int64, (types.Array, types.int64, types.int64, types.int64), _common_bits)
 def common_bits(masks: Array, these: int, those: int, words: int) -> int:
     """How many bits are set in both of two runs of masks. `words` is a multiple of 4."""
     flat = masks.ravel().view(np.uint64)
