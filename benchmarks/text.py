@@ -84,6 +84,11 @@ def prepared(method: str, split: Split, texts: list[str]) -> tuple[Any, Split]:
         return model, changed(
             lambda X: X.assign(**{n: X[n].astype(object).fillna("").astype(str) for n in words})
         )
+    if method.startswith("encoder="):
+        import woodgrain
+
+        model = own("auto", split, regression)
+        return model, changed(lambda X: woodgrain.as_text(X, encoder=method.partition("=")[2]))
     if method == "dropped":
         split = changed(lambda X: X.drop(columns=texts).assign(constant=0.0))
     elif method == "categories":

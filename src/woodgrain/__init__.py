@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from woodgrain.complexity.hardness import hardness as hardness
     from woodgrain.complexity.measuring import measure as measure
     from woodgrain.complexity.profile import Profile as Profile
+    from woodgrain.data.text.declaring import as_text as as_text
     from woodgrain.diagnosis.analysis import Analysis as Analysis
     from woodgrain.diagnosis.analysis import analyze as analyze
     from woodgrain.evaluation.compare import compare as compare
@@ -93,6 +94,7 @@ _HOMES = {
     "measure": "complexity.measuring",
     "plot_tree": "report.tree_plot",
     "read_table": "reading.table",
+    "as_text": "data.text.declaring",
     "save": "store.model_file",
     "study": "research.study.study",
 }

@@ -65,9 +65,9 @@ def _file_option(flag: str, metavar: str | None, text: str) -> Any:
     return Option(flag, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
 
 
-def _column_option(flag: str, text: str) -> Any:
+def _column_option(flag: str, text: str, metavar: str = "COL") -> Any:
     panel = "Columns (by name, or by position from 1)"
-    return Option(flag, metavar="COL", help=text, rich_help_panel=panel, show_default=False)
+    return Option(flag, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
 
 
 @dataclass(frozen=True)
@@ -141,6 +141,14 @@ class FileWithColumns(TableFile):
     text: Annotated[
         list[str] | None,
         _column_option("--text", "Learn from its words, whatever it looks like. Repeatable."),
+    ] = None
+    text_encoder: Annotated[
+        str | None,
+        _column_option(
+            "--text-encoder",
+            "Also read text with this pretrained encoder: a folder, or a Hugging Face name.",
+            "NAME",
+        ),
     ] = None
     use: Annotated[
         list[str] | None,

@@ -109,7 +109,7 @@ def as_columns(X: Any) -> Columns:
     stored = getattr(block, "attrs", {}).get(FORMATS_KEY, {})
     formats = {name: ColumnFormat.of(stored[name]) for name in names if name in stored}
     reader.formats |= {name: own for name, own in formats.items() if own.text}
-    if is_numeric(block):
+    if is_numeric(block) and not reader.formats:
         values = np.ascontiguousarray(block, dtype=np.float64)
     else:
         values = np.empty(block.shape)

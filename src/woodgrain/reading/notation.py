@@ -55,6 +55,7 @@ class ColumnFormat(NamedTuple):
     missing: tuple[str, ...] = ()  # words among dates, such as "pending"
     text: bool = False  # whether its words are learnt from, whatever it looks like
     commonest: tuple[str, ...] = ()  # of each set of levels that look alike, such as Red and red
+    encoder: str = ""  # a pretrained one that is to read it too
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> "ColumnFormat":
@@ -62,7 +63,8 @@ class ColumnFormat(NamedTuple):
         order = None if fields["day_first"] is None else bool(fields["day_first"])
         missing = tuple(map(str, fields["missing"]))
         commonest = tuple(map(str, fields.get("commonest", ())))
-        return cls(str(fields["sign"]), order, missing, bool(fields.get("text")), commonest)
+        text, encoder = bool(fields.get("text")), str(fields.get("encoder", ""))
+        return cls(str(fields["sign"]), order, missing, text, commonest, encoder)
 
 
 class CellReader:

@@ -26,6 +26,7 @@ from woodgrain.reading.names import Column, find_column, find_columns
 from woodgrain.reading.notation import FORMATS_KEY, Notation
 from woodgrain.reading.reader import TableReader
 from woodgrain.reading.target import checked_target, last_column, named_target, read_target
+from woodgrain.reading.text import encoder_name
 
 ColumnList = Column | Iterable[Column]
 
@@ -67,6 +68,7 @@ def read_table(
     *,
     categorical: ColumnList = (),
     text: ColumnList = (),
+    text_encoder: PathLike | None = None,
     use: ColumnList = (),
     group: Column | None = None,
     time: Column | None = None,
@@ -96,6 +98,7 @@ def read_table(
     drop : columns to leave out.
     categorical : columns whose numbers are codes. On the label, it keeps each spelling apart.
     text : columns whose words are to be learnt from, though they do not look like text.
+    text_encoder : a pretrained encoder for the columns of text, as `as_text` takes it.
     use : columns to keep though they look like identifiers.
     group : the column that ties related rows together. It goes to `groups`, not to `X`.
     time : the column that orders the rows in time. It goes to `time`, and to `X` unless dropped.
@@ -124,7 +127,7 @@ def read_table(
         )
         task = task or ("regression" if exposure is not None else None)
         name = "standard input" if path == "-" else os.path.basename(path.rstrip(os.sep))
-        return _table(source, asked, share, task, name)
+        return _table(source, asked, share, task, name, encoder_name(text_encoder))
 
 
 @dataclass(frozen=True)
@@ -188,7 +191,7 @@ class _Selection:
 
 
 def _table(
-    source: TableReader, asked: _Selection, share: float, task: str | None, name: str
+    source: TableReader, asked: _Selection, share: float, task: str | None, name: str, encoder: str
 ) -> Table:
     notes, names = source.notes, list(asked.names)
     beside = [n for n in (asked.group, asked.time, asked.weight, asked.exposure) if n is not None]
@@ -227,6 +230,13 @@ def _table(
     if not columns:
         raise InputError(" ".join(["No column is left to learn from.", *typer.notes()]))
     notes += typer.notes()
+    worded = [name for name in columns if source.format(name).text]
+    if encoder and not worded:
+        raise InputError(
+            "No column holds text for the --text-encoder to read. Name one with --text."
+        )
+    for column in worded:
+        source.remember(column, encoder=encoder)
     X = pd.DataFrame(columns, index, copy=len(columns) > 100)  # pandas is slow with many blocks
     X.attrs["left_out"] = [n for n in names if n not in columns and n not in source.unnamed]
     if formats := {name: own._asdict() for name, own in source.formats.items() if name in columns}:

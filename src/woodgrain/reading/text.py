@@ -1,9 +1,11 @@
 """Tell text, from whose words a model can learn, from plain categories and from identifiers."""
 
+import os
 import re
 from collections.abc import Sequence
 
 from woodgrain._base.arrays import Ints
+from woodgrain._base.files import PathLike
 from woodgrain.reading.names import suggests_address, suggests_identifier
 from woodgrain.reading.numerals import FEW_VALUES, LEAST_ROWS
 
@@ -48,6 +50,12 @@ def is_text_column(name: str, values: Sequence[str], counts: Ints) -> bool:
     return len(values) > FEW_VALUES and bool(
         counts[counts < LEAST_ROWS].sum() >= _LEAST_LONE * rows
     )
+
+
+def encoder_name(given: PathLike | None) -> str:
+    """A folder's whole path, so that a model finds it anywhere. Any other name is the hub's."""
+    name = os.path.expanduser(given or "")
+    return os.path.abspath(name) if os.path.isdir(name) or name.startswith(".") else name
 
 
 def _count_words(value: str) -> float:

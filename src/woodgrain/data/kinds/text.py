@@ -31,11 +31,12 @@ class TextKind(CategoryKind):
         self, name: str, column: pd.Series, held: str, declared: bool, reader: CellReader
     ) -> Converted | None:
         """A declared category stays one."""
-        if held not in ("text", "mixed"):
+        asked = reader.format(name).text and held not in ("nested", "binary")
+        if not asked and held not in ("text", "mixed"):
             return None
         values, levels = cells.as_category(column)
         counts = np.bincount(values[~np.isnan(values)].astype(np.int64))
-        if reader.format(name).text or is_text_column(name, levels, counts):
+        if asked or is_text_column(name, levels, counts):
             return Converted(values, levels=levels)
         return None
 
@@ -43,7 +44,7 @@ class TextKind(CategoryKind):
         levels, steps = None, list[Step]()
         if len(pd.unique(columns.values[:, j])) > FEW_VALUES:  # of fewer, even lone ones are kept
             levels, steps = super().learn(columns, j, ordinal)
-        if (model := text_model(columns, j)).vocabulary or steps:
+        if (model := text_model(columns, j)).vocabulary or model.embedding or steps:
             steps += [TextOutput(j, np.nan, model, output) for output in range(model.width)]
         return levels or ((MISSING,) if steps else ()), steps
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +16,7 @@ from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.seeds import generator
 from woodgrain._base.stored import Fields, checked_texts, form, require
 from woodgrain.data.steps import Filled, Inputs, quoted
+from woodgrain.data.text.pretrained import Embedding
 from woodgrain.data.text.vocabulary import Vectors, Vocabulary
 from woodgrain.data.text.words import Words, blocks
 from woodgrain.reading.numerals import LEAST_ROWS
@@ -30,11 +31,20 @@ _DIRECTIONS, _SPARE_DIRECTIONS, _PASSES = 8, 6, 4
 _ROWS_A_DIRECTION = 20
 
 
+class Role(NamedTuple):
+    """What one output of a `TextModel` is."""
+
+    kind: str  # "length", "direction" or "score"
+    of: str  # "words" or "embedding"
+    label: str  # a direction's number, or one of `scored`
+
+
 @dataclass(frozen=True, eq=False)
 class TextModel:
     """Its outputs are the root of a text's length, its latent directions, and then its scores.
 
-    A score is a linear model's estimate of the target, or of one class, from the text alone.
+    A score is a linear model's estimate of the target, or of one class, from the text alone. The
+    outputs of any `embedding` follow.
     """
 
     vocabulary: Vocabulary
@@ -42,28 +52,43 @@ class TextModel:
     scored: tuple[str, ...]  # for each score, its class as it prints; for numbers "" or "rank"
     # `QUANTILES` of the filled training cells: for each output, and last for `unknown_shares`.
     usual: Floats
+    embedding: Embedding | None = None
 
     @property
     def width(self) -> int:
-        return 1 + self.weights.shape[1]
+        return len(self.roles)
 
-    @property
-    def first_score(self) -> int:
-        return self.width - len(self.scored)
+    @cached_property
+    def roles(self) -> tuple[Role, ...]:
+        roles = [Role("length", "", "")]
+        parts: dict[str, TextModel | Embedding | None] = {
+            "words": self,
+            "embedding": self.embedding,
+        }
+        for name, part in parts.items():
+            if part is not None:
+                count = part.weights.shape[1] - len(part.scored)
+                roles += [Role("direction", name, str(k + 1)) for k in range(count)]
+                roles += [Role("score", name, label) for label in part.scored]
+        return tuple(roles)
 
     @cached_property
     def key(self) -> bytes:
         """The same for equal models, such as those that a mixture's members are loaded with."""
         known = self.vocabulary
         names = " ".join(known.words + known.grams).encode()
-        return blake2b(b"".join([names, known.counts.tobytes(), self.weights.tobytes()])).digest()
+        arrays = known.counts, self.weights, *([self.embedding.weights] if self.embedding else [])
+        return blake2b(b"".join([names, *(own.tobytes() for own in arrays)])).digest()
 
     def outputs(self, columns: Columns, j: int) -> Floats:
         """Rows × `width`. Inside a fit, no row's own target has reached its scores."""
         if j in columns.texts and columns.texts[j].model.key == self.key:
             return columns.texts[j].values
         if (j, self.key) not in columns.cache:
-            columns.cache[j, self.key] = transformed(self.vocabulary, self._double, columns, j)
+            found = transformed(self.vocabulary, self._double, columns, j)
+            if self.embedding is not None:
+                found = np.hstack([found, self.embedding.outputs(columns.strings(j))])
+            columns.cache[j, self.key] = found
         return columns.cache[j, self.key]
 
     def novelty(self, texts: Sequence[str]) -> tuple[Floats, Floats, list[str]]:
@@ -79,7 +104,7 @@ class TextModel:
         return self.weights.astype(float)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return TextModel, (self.vocabulary, self.weights, self.scored, self.usual)  # no caches
+        return TextModel, tuple(getattr(self, own.name) for own in fields(self))  # no caches
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,20 +117,19 @@ class TextOutput(Filled, name="text"):
 
     @property
     def is_direction(self) -> bool:
-        return 0 < self.output < self.model.first_score
+        return self.model.roles[self.output].kind == "direction"
 
     def encode(self, inputs: Inputs, out: Floats) -> None:
         assert inputs.columns is not None
         out[:, 0] = self.model.outputs(inputs.columns, self.source)[:, self.output]
 
     def terms(self, schema: Schema) -> list[str]:
-        name, score = quoted(schema.names[self.source]), self.output - self.model.first_score
-        if score < 0:
-            return [
-                f"[direction {self.output} of {name}]" if self.output else f"sqrt(length({name}))"
-            ]
-        label = self.model.scored[score]
-        return [f"[score of the words in {name}{f' for {label!r}' if label else ''}]"]
+        name, (kind, of, label) = quoted(schema.names[self.source]), self.model.roles[self.output]
+        if kind == "length":
+            return [f"sqrt(length({name}))"]
+        if kind == "direction":
+            return [f"[direction {label} of the {of} of {name}]"]
+        return [f"[score of the {of} of {name}{f' for {label!r}' if label else ''}]"]
 
     def fits(self, schema: Schema) -> bool:
         return schema.kinds[self.source].worded and 0 <= self.output < self.model.width
@@ -138,34 +162,43 @@ class Corpus:
         others = np.append(self.vocabulary.counts - 1, 0)[self.vocabulary.numbers(words)]
         self._unknown = unknown_shares(words, others < LEAST_ROWS)
 
-    def directions(self) -> Array:
-        """N-grams × the leading singular vectors, by subspace iteration (LSA)."""
-        vectors, size = self.vectors, len(self.vocabulary)
-        count = min(_DIRECTIONS, size, len(self.rows) // _ROWS_A_DIRECTION + 1)
-        basis = generator(0, "text").standard_normal((size, count + _SPARE_DIRECTIONS), np.float32)
-        if not count:
-            return basis[:, :0]
-        with one_blas_thread:
-            for _ in range(_PASSES):
-                basis = vectors.transposed_times(np.linalg.qr(vectors.times(basis))[0])
-            axes, sizes, _ = np.linalg.svd(basis, full_matrices=False)
-        axes = axes[:, :count][:, sizes[:count] > 1e-3 * sizes[0]]
-        return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
-
     def outputs(self, weights: Array, rows: Array | slice = slice(None)) -> Floats:
         """For these rows of the column: the root of the length, and the sums with these weights."""
         if len(self.rows) == len(self._columns):
-            return _outputs(self._lengths, self._vectors, weights.astype(float))[rows]
+            return _outputs(self._lengths, self._vectors, weights)[rows]
         return transformed(
             self.vocabulary, weights.astype(float), self._columns.take(rows), self._j
         )
 
-    def features(self, weights: Array, values: Floats, scored: Sequence[str] = ()) -> TextFeatures:
+    def features(
+        self,
+        weights: Array,
+        values: Floats,
+        scored: Sequence[str] = (),
+        embedding: Embedding | None = None,
+    ) -> TextFeatures:
         own = np.column_stack([values[self.rows], self._unknown])[self._lengths > 0]
         ranks = ((np.arange(QUANTILES) + 0.5) / QUANTILES * len(own)).astype(int)
         usual = np.sort(own, axis=0)[ranks] if len(own) else np.zeros((QUANTILES, own.shape[1]))
         weights = np.ascontiguousarray(weights, np.float32)
-        return TextFeatures(TextModel(self.vocabulary, weights, tuple(scored), usual), values)
+        return TextFeatures(
+            TextModel(self.vocabulary, weights, tuple(scored), usual, embedding), values
+        )
+
+
+def directions(vectors: Vectors) -> Array:
+    """The leading right singular vectors, by subspace iteration: latent semantic analysis."""
+    rows, size = vectors.texts.shape[0], vectors.terms.shape[1]
+    count = min(_DIRECTIONS, size, rows // _ROWS_A_DIRECTION + 1)
+    basis = generator(0, "text").standard_normal((size, count + _SPARE_DIRECTIONS), np.float32)
+    if not count:
+        return basis[:, :0]
+    with one_blas_thread:
+        for _ in range(_PASSES):
+            basis = vectors.transposed_times(np.linalg.qr(vectors.times(basis))[0])
+        axes, sizes, _ = np.linalg.svd(basis, full_matrices=False)
+    axes = axes[:, :count][:, sizes[:count] > 1e-3 * sizes[0]]
+    return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
 
 
 def text_model(columns: Columns, j: int) -> TextModel:
@@ -173,7 +206,7 @@ def text_model(columns: Columns, j: int) -> TextModel:
     if j in columns.texts:
         return columns.texts[j].model
     if (j, TextModel) not in columns.cache:
-        weights = (corpus := Corpus(columns, j)).directions()
+        weights = directions((corpus := Corpus(columns, j)).vectors)
         model, values = corpus.features(weights, corpus.outputs(weights))
         columns.cache.update({(j, TextModel): model, (j, model.key): values})
     return columns.cache[j, TextModel]
@@ -200,13 +233,14 @@ def transformed(vocabulary: Vocabulary, weights: Floats, columns: Columns, j: in
 
 
 def _outputs(lengths: Floats, vectors: Vectors, weights: Floats) -> Floats:
-    """Rounded, since the order of a sum depends on the other texts, and no answer may."""
-    return np.column_stack([np.sqrt(lengths), vectors.times(weights).astype(np.float32)])
+    return np.column_stack([np.sqrt(lengths), vectors.sums(weights)])
 
 
 @form.register
 def _form(model: TextModel, file: Fields) -> None:
     vocabulary = file.part("vocabulary", Vocabulary)
-    sums = file.array("weights", len(vocabulary), None, dtype=np.float32).shape[1]
-    require(len(file.field("scored", checked_texts)) <= sums, "a text lacks a score")
-    file.array("usual", QUANTILES, sums + 2)
+    count = file.array("weights", len(vocabulary), None, dtype=np.float32).shape[1]
+    require(len(file.field("scored", checked_texts)) <= count, "a text lacks a score")
+    if embedding := file.part("embedding", Embedding, optional=True):
+        count += embedding.weights.shape[1]
+    file.array("usual", QUANTILES, count + 2)

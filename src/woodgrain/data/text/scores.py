@@ -4,8 +4,9 @@ The model that gets a score as a column brings it to its own objective. A logist
 one regression on all the columns together, each did no better.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,10 @@ from woodgrain._base.seeds import generator
 from woodgrain.data.columns import Columns
 from woodgrain.data.steps import Step
 from woodgrain.data.structure import Structure
-from woodgrain.data.text.features import Corpus, TextFeatures, TextModel, text_models
+from woodgrain.data.text.features import Corpus, TextFeatures, TextModel, directions, text_models
+from woodgrain.data.text.pretrained import Embedding, as_vectors, sentence_encoder
 from woodgrain.data.text.vocabulary import Vectors
+from woodgrain.reading.notation import ColumnFormat
 
 _FOLDS, _FOLDS_IN_TIME = 5, 10
 _PENALTIES = (30, 10, 4, 1.6, 0.6, 0.25)  # for vectors of about unit length
@@ -43,34 +46,62 @@ def with_text_scores(
     worded = [j for j, kind in enumerate(columns.kinds) if kind.worded]
     if columns.texts or not worded:
         return columns
-    targets, parts = _targets(y, classes, weights), _parts(structure, len(y))
-    found = {j: _features(Corpus(columns, j), targets, weights, *parts) for j in worded}
+    task = _Task(_targets(y, classes, weights), weights, *_parts(structure, len(y)))
+    found = {j: _features(columns, j, task) for j in worded}
     if kept:
         found = {j: _under(old, found[j], columns, j) for j, old in text_models(kept).items()}
     return replace(columns, texts=found)
 
 
-def _features(
-    corpus: Corpus, targets: dict[str, Floats], weights: Floats, parts: Ints, learnt: Bools
-) -> TextFeatures:
-    rows, Y = corpus.rows, np.column_stack([*targets.values()])
-    fits = _cross_fitted(corpus.vectors, Y[rows], weights[rows], parts[rows], learnt[rows])
-    if fits is None:
-        none = np.zeros((len(corpus.vocabulary), 0))
-        return corpus.features(none, corpus.outputs(none))
-    directions = corpus.directions()
-    values = np.empty((len(Y), 1 + directions.shape[1] + len(targets)))
-    for part in np.unique(parts):
-        values[parts == part] = corpus.outputs(
-            np.hstack([directions, fits[:, part]]), parts == part
-        )
-    return corpus.features(np.hstack([directions, fits[:, -1]]), values, [*targets])
+class _Task(NamedTuple):
+    """See `_targets` and `_parts`."""
+
+    targets: dict[str, Floats]
+    weights: Floats
+    parts: Ints
+    learnt: Bools
+
+    def fitted(
+        self, vectors: Vectors, rows: Ints, outputs: Callable[[Array, Bools], Floats]
+    ) -> tuple[Array, Floats] | None:
+        """The weights of the directions and scores, and all rows' cross-fitted `outputs`.
+
+        The `vectors` are those of some `rows`. If they are no use, there is no result.
+        """
+        Y, parts = np.column_stack([*self.targets.values()]), self.parts
+        fits = _cross_fitted(vectors, Y[rows], self.weights[rows], parts[rows], self.learnt[rows])
+        if fits is None:
+            return None
+        axes = directions(vectors)
+        by_part = [outputs(np.hstack([axes, fits[:, k]]), parts == k) for k in np.unique(parts)]
+        values = np.vstack(by_part)[np.argsort(parts, kind="stable").argsort()]
+        return np.hstack([axes, fits[:, -1]]), values
+
+
+def _features(columns: Columns, j: int, task: _Task) -> TextFeatures:
+    corpus, scored, embedding = Corpus(columns, j), tuple(task.targets), None
+    none = np.zeros((len(corpus.vocabulary), 0))
+    found = task.fitted(corpus.vectors, corpus.rows, corpus.outputs)
+    weights, values = found or (none, corpus.outputs(none))
+    if name := columns.formats.get(columns.names[j], ColumnFormat()).encoder:
+        encoder = sentence_encoder(name, download=True)
+        embedded = encoder(columns.strings(j))
+        embedded -= (centre := embedded.mean(axis=0))
+        if more := task.fitted(
+            as_vectors(embedded[corpus.rows]),
+            corpus.rows,
+            lambda weights, rows: as_vectors(embedded[rows]).sums(weights),
+        ):
+            embedding = Embedding(name, encoder.digest, centre, more[0], scored)
+            values = np.hstack([values, more[1]])
+    return corpus.features(weights, values, scored if found else (), embedding)
 
 
 def _under(old: TextModel, new: TextFeatures, columns: Columns, j: int) -> TextFeatures:
     values = old.outputs(columns, j).copy()
-    if old.scored == new.model.scored:
-        values[:, old.first_score :] = new.values[:, new.model.first_score :]
+    for role, column in zip(new.model.roles, new.values.T, strict=True):
+        if role.kind == "score" and role in old.roles:
+            values[:, old.roles.index(role)] = column
     return TextFeatures(old, values)
 
 

@@ -81,7 +81,7 @@ def _listed(model: TextModel, classes: Sequence[Any]) -> Iterator[tuple[str, str
 
 def _weights(model: TextModel, label: str) -> Floats | None:
     """Of two classes, one has a score, and the other's is its negative."""
-    scores = model.weights[:, model.first_score - 1 :].astype(float)
+    scores = model.weights[:, model.weights.shape[1] - len(model.scored) :].astype(float)
     if label in model.scored:
         return scores[:, model.scored.index(label)]
     return -scores[:, 0] if len(model.scored) == 1 else None

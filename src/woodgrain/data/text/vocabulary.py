@@ -33,6 +33,10 @@ class Vectors(NamedTuple):
     def times(self, weights: Array) -> Array:
         return self.texts @ (self.terms @ weights)
 
+    def sums(self, weights: Array) -> Floats:
+        """`times`, rounded. The order of a sum depends on the other texts, and no answer may."""
+        return self.times(np.asarray(weights, float)).astype(np.float32).astype(float)
+
     def single(self) -> "Vectors":
         """In single precision, which halves the time of a solver."""
         return Vectors(self.texts.astype(np.float32), self.terms.astype(np.float32))

@@ -75,7 +75,7 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
     terms = linear_terms(data.columns, classes)
     narrow = terms <= _MOST_LINEAR_TERMS and rows * terms <= _MOST_LINEAR_CELLS * max(classes, 2)
     # Words add up, so a linear model makes the best use of a text's scores.
-    narrow |= rows <= _HUGE and any(own.model.scored for own in data.columns.texts.values())
+    narrow |= rows <= _HUGE and any(own.model.width > 1 for own in data.columns.texts.values())
     if rows <= _SMALL or narrow:
         candidates["logistic" if classes else "linear"] = {}
     if has_trend(data.columns, data.structure):

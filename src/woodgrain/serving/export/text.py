@@ -24,6 +24,11 @@ _LAST_CAPITAL = 0x1E921
 def outputs(cells: Value, model: TextModel, name: str) -> Value:
     """`TextModel.outputs` of rows × 1 of strings."""
     graph, known = cells.graph, model.vocabulary
+    if model.embedding is not None:
+        raise InputError(
+            f"Column {name!r} is read by a pretrained encoder, which the export cannot hold. "
+            "For a model that can be exported, fit again without --text-encoder."
+        )
     if not known.cut:
         raise InputError(
             f"Column {name!r} holds text with no spaces between its words, which ONNX's operators "
