@@ -29,7 +29,7 @@ def test_three_named_classes(name):
 
 
 @every_method
-def test_text_gaps_and_unseen_values(name):
+def test_text_missing_values_and_unseen_values(name):
     y = np.arange(120) % 2
     X = pd.DataFrame({"kind": np.where(y, "a", "b"), "size": y + np.linspace(0, 0.5, 120)})
     X.loc[::17, "size"], X["constant"] = np.nan, 7.0

@@ -152,7 +152,7 @@ def test_bad_input_names_its_cause(X, y, options, cause):
         measure(X, y, **options)
 
 
-def test_gaps_are_filled_by_the_stated_rule():
+def test_missing_values_are_filled_by_the_stated_rule():
     X, y = mixed(0.1)
     filled = X.fillna(X.median(numeric_only=True)).fillna("~")
     profile = measure(X, y)

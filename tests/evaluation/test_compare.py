@@ -165,7 +165,7 @@ def test_a_pipeline_gets_the_frame_even_inside_a_search(kind):
     assert not any("refused" in note for note in result.notes)
 
 
-def test_classifiers_of_numbers_get_text_and_gaps_coded():
+def test_classifiers_of_numbers_get_text_and_missing_values_coded():
     methods = {
         "plain": LogisticRegression(class_weight={"yes": 2, "no": 1}),
         "scaled": make_pipeline(StandardScaler(), LogisticRegression()),

@@ -86,7 +86,7 @@ def test_nothing_left_to_learn_from(tmp_path):
 
 
 @pytest.mark.parametrize("mark", ["?", "n/a", "NA", "NaN", "null", "-", " "])
-def test_gaps_among_numbers(tmp_path, mark):
+def test_missing_values_among_numbers(tmp_path, mark):
     table = with_column(tmp_path, "c", [1.5, mark, 2])
     assert cells(table.X[["c"]])[:3] == [[1.5], [None], [2]]
     assert mark in "? " or said(table, repr(mark), "missing")

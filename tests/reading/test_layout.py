@@ -38,7 +38,7 @@ def test_a_doubtful_header_is_noted(tmp_path):
     assert not said(read_table(saved(tmp_path, "p,q,r,s\n" + NUMBERS)), "header")
 
 
-def test_a_first_row_of_gaps_is_no_title(tmp_path):
+def test_a_first_row_of_missing_values_is_no_title(tmp_path):
     table = read_table(saved(tmp_path, ",,,a\n" + NUMBERS))
     assert cells(table.X)[0] == [None] * 3
 
@@ -49,7 +49,7 @@ def test_titles_are_noted_and_lines_keep_their_numbers(tmp_path):
     assert said(table, "1 row with no label", "line 8")
 
 
-def test_doubled_tabs_are_gaps_only_if_the_row_needs_them(tmp_path):
+def test_doubled_tabs_are_missing_values_only_if_the_row_needs_them(tmp_path):
     text = NUMBERS.replace(",", "\t") + "1\t\t2\t3\ta\n1\t\t3\tb\n"
     table = read_table(saved(tmp_path, text))
     assert cells(table.X)[-2:] == [[1, 2, 3], [1, None, 3]]

@@ -225,7 +225,7 @@ def test_groups_are_taken_by_name_and_from_the_model_file(tmp_path):
     new.to_csv(path, index=False)
     assert "No column has" in run("drift", path, "--model", saved, "--group", "who")
     new.assign(who=new["who"].mask(new.index == 5)).to_csv(path, index=False)
-    with pytest.raises(wg.InputError, match="group is missing in row 7"):
+    with pytest.raises(wg.InputError, match="group is missing in line 7"):
         drift_of_file(wg.load(saved), path)
 
 

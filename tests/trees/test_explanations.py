@@ -132,7 +132,7 @@ def test_the_printed_scores_of_logistic_regression_give_its_probabilities(classe
     assert odds / odds.sum() == pytest.approx(model.predict_proba(X[:1])[0])
 
 
-def test_a_boosters_tree_names_its_levels_and_says_where_gaps_go():
+def test_a_boosters_tree_names_its_levels_and_says_where_missing_values_go():
     class Imported(TreeRegressor):
         def _learn_encoder(self, columns, weights):
             return Encoder.learn(columns, "none", keep_missing=True, ordinal=True)

@@ -338,7 +338,7 @@ def not_two(classes: Array, counts: Array) -> str:
     has = f"but the target has {len(classes):,} classes, {listed(classes)}."
     if len(classes) not in (3, 4):
         return has
-    rarest = shlex.quote(str(classes[counts.argmin()]))
+    rarest = shlex.quote(str(classes[np.argmin(counts)]))
     return f"{has} If one means no label, leave its rows out, as --missing {rarest} does."
 
 
