@@ -54,6 +54,13 @@ def test_baselines_know_only_the_past():
     assert found.naive[LAST_SEASON] < found.naive[LAST_LEVEL] < constant
 
 
+def test_a_series_is_no_leak():
+    X = pd.DataFrame({"month": np.arange(240) // 8, "shop": [*"abcdefgh"] * 30})
+    y = 100 * (np.arange(240) % 8) + np.random.default_rng(0).normal(size=240)
+    found = wg.fit(X, y, "linear", time="month", n_jobs=1).findings_
+    assert "leak" not in [one.kind for one in found]
+
+
 def test_analyze_and_fit_agree_and_a_trend_is_no_leak():
     X, y = table(lambda day, x: day + x, 150)
     analysis, model = wg.analyze(X, y, time="date", n_jobs=1), wg.fit(X, y, time="date", n_jobs=1)

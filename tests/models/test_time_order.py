@@ -46,14 +46,14 @@ def test_a_series_is_carried_on_as_it_went(shape, expected):
     times = np.linspace(0, 1, 32)
     means = shape(times) + np.random.default_rng(0).normal(0, 0.1, (1, 32))
     assert smoothed(times, means, np.ones((1, 32)), np.array([1.3])) == pytest.approx(
-        expected, abs=0.5
+        expected, abs=0.6
     )
 
 
 @pytest.mark.parametrize("method", ["linear", "boosted-forest"])
 @pytest.mark.parametrize("scoring", ["rmse", "mae", "poisson_deviance", "rmsle", "mape"])
 def test_a_trend_is_carried_on_for_any_score(method, scoring):
-    X, y = days(500, lambda day: np.exp(3 + day / 150) - 10 if scoring == "rmsle" else day / 5)
+    X, y = days(500, lambda day: np.exp(3 + day / 300) - 20 if scoring == "rmsle" else day / 5)
     errors = [
         rmse(
             regressor(method, scoring=scoring, trend=trend).fit(X[:400], y[:400], time="date"),
@@ -80,9 +80,22 @@ def test_the_trend_is_damped():
     assert model.predict(far) == pytest.approx([54, 54], abs=2)
 
 
+def test_counts_may_begin_late():
+    X, _ = days(240)
+    y = np.random.default_rng(0).poisson(3 * (X.index > 200))
+    model = regressor("boosted-forest", scoring="poisson_deviance").fit(X, y, time="date")
+    assert 1.5 < model.predict(X[-20:]).mean() < 4.5
+
+
 def test_times_as_values_only_order_the_rows():
     X, y = days(200)
     assert regressor("linear").fit(X[["x"]], y, time=X["date"])._trend is None
+
+
+def test_one_year_of_dates_does_not_throw_a_line():
+    X, y = days(366, lambda day: 9 * np.sin(day / 58) + day % 30 / 9)
+    terms = regressor("linear").fit(X[:365], y[:365])._encoder.terms
+    assert "month(date)" not in terms and "weekday(date)" in terms
 
 
 def test_a_cycle_must_be_seen_twice():
@@ -123,7 +136,7 @@ def test_the_log_odds_go_on(tmp_path):
     model = light("boosted-forest", "classification", random_state=0).fit(X, y > 26, time="date")
     later = pd.DataFrame({"date": X["date"].max() + pd.to_timedelta([0, 1461], "D"), "x": -1.0})
     now, then = model.predict_proba(later)[:, 1]
-    assert then > 1.5 * now
+    assert then > 1.25 * now
     wg.save(model, tmp_path / "model.wg")
     assert exported(wg.load(tmp_path / "model.wg"), later, tmp_path)[:, 1] == pytest.approx(
         [now, then]

@@ -32,7 +32,7 @@ from woodgrain.data.row_arguments import RowArguments, normalised
 from woodgrain.data.structure import FOLDS, INNER_FOLDS, Folds, Structure
 from woodgrain.data.summary import Summary
 from woodgrain.data.text.scores import with_text_scores
-from woodgrain.data.time_order import Horizon, without_unseen_cycles
+from woodgrain.data.time_order import Horizon, without_restated_dates, without_unseen_cycles
 from woodgrain.reading.labels import (
     as_labels,
     as_values,
@@ -118,6 +118,7 @@ class TableEstimator(BaseEstimator):
 
     scale: str
     _light: ClassVar[dict[str, Any]] = {}  # parameters for a quick fit, where many are needed
+    _extrapolates: ClassVar[bool] = False  # whether its answers go on beyond the rows it has seen
     _notation = Notation()  # of the file that a command fitted it to
     _summary: Summary | None = None
     _horizon: Horizon | None = None
@@ -192,6 +193,8 @@ class TableEstimator(BaseEstimator):
         self, encoder: Encoder, columns: Columns, structure: Structure, y: Array
     ) -> Encoder:
         """The encoder, less the steps that would mislead about later rows."""
+        if self._extrapolates:
+            encoder = without_restated_dates(encoder, columns)
         return without_unseen_cycles(encoder, columns, structure)
 
     def _input_encoder(self) -> Encoder:
@@ -298,7 +301,7 @@ class TableEstimator(BaseEstimator):
 
     def _drift_note(self, columns: Columns) -> str | None:
         drifted = drift_note(self._encoder, self._summary, columns)
-        notes = drifted, self._horizon and self._horizon.note(columns)
+        notes = drifted, self._horizon.note(columns) if self._horizon else None
         return " ".join(filter(None, notes)) or None
 
     def _coded(self, X: Any) -> Floats:

@@ -10,7 +10,7 @@ from woodgrain._base.words import counted
 from woodgrain.data.columns import Columns
 from woodgrain.data.dates import DAY, YEAR
 from woodgrain.data.encoder import Encoder
-from woodgrain.data.steps import Calendar
+from woodgrain.data.steps import Calendar, Step
 from woodgrain.data.structure import Folds, Structure
 
 CYCLES = {"month": YEAR, "day": YEAR / 12, "weekday": 7 * DAY, "hour": DAY}  # of calendar parts
@@ -42,6 +42,21 @@ def without_unseen_cycles(encoder: Encoder, columns: Columns, structure: Structu
     return encoder.without(
         lambda s: isinstance(s, Calendar) and s.source == j and not seen_twice(time, CYCLES[s.part])
     )
+
+
+def without_restated_dates(encoder: Encoder, columns: Columns) -> Encoder:
+    """Less the calendar parts of any date that has not come round once.
+
+    Those add up to the date itself, and weights that cancel until New Year's Day then run wild.
+    """
+
+    def restates(step: Step) -> bool:
+        if not isinstance(step, Calendar):
+            return False
+        dates = columns.values[:, step.source]
+        return bool(np.nanmax(dates) - np.nanmin(dates) < CYCLES[step.part])
+
+    return encoder.without(restates)
 
 
 def distances(time: Floats, folds: Folds) -> Floats:

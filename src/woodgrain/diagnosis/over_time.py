@@ -126,7 +126,7 @@ class _Timed:
             for train, test, _ in folds:
                 output[test] = self._repeated(train, test, season)
             if problem.values is None:  # a class that the last period lacks is still possible
-                found.append((name, 0.99 * output + 0.01 / output.shape[1]))
+                found.append((name, 0.99 * output + 0.01 / len(problem.classes)))
             else:
                 floor = self.experiment.score.objective.floor(self.y[:, 0])
                 found.append((name, np.maximum(output[:, 0], floor) * self.exposure))

@@ -58,6 +58,8 @@ class LinearRegressor(Regressor):
     half_life: float | None = None
     scale: str = "standard"
 
+    _extrapolates = True
+
     def to_text(self, *, digits: int | None = None) -> str:
         """The prediction, in the columns' own names and units."""
         check_is_fitted(self)

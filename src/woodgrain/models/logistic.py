@@ -43,6 +43,8 @@ class LogisticClassifier(Wrapped):
     monotonic_cst: MonotonicCst = None
     class_weight: Any = None
 
+    _extrapolates = True
+
     def _estimator(self, data: Training) -> Any:
         return LogisticRegression(C=self.C, max_iter=self.max_iter)
 

@@ -49,8 +49,8 @@ def smoothed(times: Floats, means: Floats, counts: Floats, at: Floats) -> Floats
     found = np.zeros((len(y), len(at)))
     for own, share in zip(sizes[shares > 0], shares[shares > 0], strict=True):
         solved = np.linalg.solve(np.tensordot(own, among, 1) + _ANY_LEVEL + noise, y[:, :, None])
-        # A series that strays from a line keeps half of its drift, as in the theta method.
-        towards = halved if own[1:].any() else straight
+        # A series that strays far from a line keeps half its drift, as in the theta method.
+        towards = halved if own[1] > _WALK[1] or own[2] > _BEND[1] else straight
         found += share * solved[:, :, 0] @ (np.tensordot(own, towards, 1) + _ANY_LEVEL).T
     return centres + unit * found
 

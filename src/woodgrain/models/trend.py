@@ -159,11 +159,13 @@ class _Rows:
     def __init__(self, columns: Columns, structure: Structure, schema: Schema, y: Floats | None):
         j = time_column(columns, structure)
         assert j is not None
-        self.columns, self.sources, self.time = columns, (j,), columns.values[:, j]
+        self.columns, self.time = columns, columns.values[:, j]
+        self.sources: tuple[int, ...] = (j,)
         self.series, self.count = np.zeros(len(columns), np.int64), 0
-        if y is not None and (k := series_column(columns, y)) in schema.positions:
-            self.sources, self.series = (j, k), schema.codes(columns)[k]  # type: ignore[assignment,index]
-            self.count = len(schema.positions[k])  # type: ignore[index]
+        k = None if y is None else series_column(columns, y)
+        if k is not None and k in schema.positions:
+            self.sources, self.series = (j, k), schema.codes(columns)[k]
+            self.count = len(schema.positions[k])
         self.age = (self.time - self.time.min()) / np.ptp(self.time)
         self.times = len(np.unique(self.time))
         coarse = self._stretches(min(_COARSE_STRETCHES, self.times // 2))

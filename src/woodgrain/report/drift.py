@@ -12,7 +12,7 @@ _LARGE = 0.25
 
 
 def drift_summary(found: Drift) -> RenderableType:
-    return Group(_columns(found), *(["", words(found.ahead)] if found.ahead else []))
+    return Group(_columns(found), "", words(found.ahead)) if found.ahead else _columns(found)
 
 
 def _columns(found: Drift) -> RenderableType:

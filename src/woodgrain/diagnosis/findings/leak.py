@@ -91,7 +91,10 @@ def leaking_columns(findings: Iterable[Finding]) -> tuple[str, ...]:
 
 
 def _carries_a_trend(sample: Problem, suspect: Suspect) -> bool:
-    """The rows' own time is known when they are predicted, and a number may well follow a date."""
+    """A row's own time and series are known beforehand, and a number may well follow a date."""
+    if (time := sample.structure.time) is not None and sample.columns.levels[suspect.column]:
+        keys = pd.DataFrame({"time": time, "series": sample.columns.values[:, suspect.column]})
+        return 2 * keys["time"].nunique() <= len(keys) and not keys.duplicated().any()
     if suspect.column == time_column(sample.columns, sample.structure):
         return True
     dated = sample.columns.kinds[suspect.column].dated and sample.values is not None

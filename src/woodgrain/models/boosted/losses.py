@@ -112,6 +112,8 @@ class NumberLoss(Loss):
                 self._centre, self.params = objective.constant(y, weights), objective.lightgbm
             self.unit, self.intercept = self._spread, np.array([self._centre])
         self.labels = (y - self._centre) / self._spread
+        if name == "tweedie":  # LightGBM refuses a fold of only zeros, as early rows may be
+            self.labels = np.maximum(self.labels, 1e-30)
 
     def total(self, rows: Ints, predicted: Floats) -> float:
         y, weights = self.labels[rows], self.weights[rows]

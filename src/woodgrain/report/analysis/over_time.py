@@ -1,7 +1,7 @@
 """The words and figures of an analysis in time order."""
 
 from markupsafe import Markup
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib import dates
 
 from woodgrain.data.time_order import length_text
 from woodgrain.diagnosis.over_time import OverTime
@@ -57,8 +57,9 @@ def course_figure(found: OverTime, by_class: bool) -> Markup:
         axes.plot(course["time"], course["observed"], color=MUTED, lw=1, label="observed")
         axes.plot(course["time"], course["predicted"], color=ACCENT, lw=1.6, label="predicted")
         if found.dated:
-            axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=6))
-            axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+            locator = dates.AutoDateLocator(minticks=3, maxticks=6)  # type: ignore[no-untyped-call]
+            axes.xaxis.set_major_locator(locator)
+            axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
         (share_axis if by_class else plain_axis)(axes.yaxis)
         figure.legend(loc="outside upper left", ncols=2)
         return inline_svg(figure, "The target and its held-out predictions over time")
