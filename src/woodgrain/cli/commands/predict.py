@@ -1,5 +1,8 @@
 """``woodgrain predict``."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -49,10 +52,11 @@ def predict(
     """Predict each row of a table of any length with a saved model."""
     out = output_file(out)
     check_output(out, table.path, model, kind="table")
-    from woodgrain.serving.predicting import Scorer
-    from woodgrain.store.model_file import load
+    with _uncollected():
+        from woodgrain.serving.predicting import Scorer
+        from woodgrain.store.model_file import load
 
-    fitted = load(model)
+        fitted = load(model)
     if "n_jobs" in fitted.get_params():  # on a cluster, each of a worker's threads has its own task
         fitted.set_params(n_jobs=jobs if scheduler is None else 1)
     scorer = Scorer(
@@ -61,3 +65,14 @@ def predict(
     rows = write_table(scorer.frames(scheduler), out)
     if out is not None:
         print_status(f"Wrote {counted(rows, 'row')} to {out}")
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """What the imports make lasts to the end, so searching it for cycles only takes time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
