@@ -8,15 +8,17 @@ from collections.abc import Callable
 from threadpoolctl import threadpool_limits
 
 
-def seconds(*rivals: Callable[[], object], repeats: int = 3) -> list[float]:
-    """Each rival's best wall time. They take turns, with BLAS and OpenMP held to one thread."""
+def seconds(
+    *rivals: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
+    """Each rival's best time. They take turns, with BLAS and OpenMP held to one thread."""
     best = [float("inf")] * len(rivals)
     with threadpool_limits(1):
         for _ in range(repeats):
             for i, rival in enumerate(rivals):
-                start = time.perf_counter()
+                start = clock()
                 rival()
-                best[i] = min(best[i], time.perf_counter() - start)
+                best[i] = min(best[i], clock() - start)
     return best
 
 

@@ -160,3 +160,12 @@ def test_rows_of_weight_zero_are_absent_even_where_they_are_a_whole_class():
 def test_bad_parameters_are_named(params, message):
     with pytest.raises(wg.InputError, match=message):
         auto(**params).fit(*mixed_table())
+
+
+def test_a_member_with_next_to_no_share_is_not_walked(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(150, 4))
+    model = wg.AutoForestRegressor(5, random_state=0).fit(X, X @ np.arange(1, 5))
+    assert [*model.members_] == ["linear", "oblique-forest"]
+    whole = model._mixture.apply(np.stack([own.predict(X) for own in model.members_.values()]))
+    monkeypatch.delattr("woodgrain.tree.trees.Trees.predict")
+    assert model.predict(X) == pytest.approx(whole, abs=1e-10)

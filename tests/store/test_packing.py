@@ -36,6 +36,7 @@ def test_every_bit_of_an_array_comes_back(dtype, size):
                 np.where(noise > 0, 1, noise),
                 random.integers(70_000, size=size),
                 random.choice(odd, size),
+                np.append((noise / 1e7).round(3), odd),
             )
         ]
     for given, found in zip(arrays, read_contents(archived({"a": arrays}))["a"], strict=True):

@@ -166,7 +166,7 @@ class Trees:
     def values(self) -> Floats:
         """A row for each node: its class probabilities, or one number. As large as `counts`."""
         if self.means is not None and self.smoothing == 0:
-            return self.means[:, None].copy()
+            return np.require(self.means[:, None], float, ["C", "W"])
         counts = self.counts
         sums = counts if self.means is None else counts * self.means[:, None]
         values = np.empty(sums.shape)

@@ -31,6 +31,7 @@ from woodgrain.registry import described
 from woodgrain.tree.base import TreeModel
 
 _LEAST_BLENDED = 0.02  # a member with less is not worth its time in prediction
+_LEAST_ASKED = 1e-10  # a share; with less, a member is there only for `explain --tree`
 _SHARE_FOR_ALL_TREES = 0.3  # a small forest with this blend weight is grown in full
 
 
@@ -185,6 +186,14 @@ class AutoForest(TableEstimator):
                 mixed[test] = held[:, test].mean(axis=0)
         return mixed
 
+    def _members_answers(self, columns: Columns, method: str) -> Floats:
+        """A member with next to no share is not asked. The first member's answer stands in."""
+        answers: list[Floats] = []
+        for name, member in self.members_.items():
+            asked = not answers or self.weights_[name] > _LEAST_ASKED
+            answers.append(getattr(member, method)(columns) if asked else answers[0])
+        return np.stack(answers)
+
     def _notes(self, columns: Columns) -> list[str]:
         return self.members_[self.method_]._notes(columns)
 
@@ -308,7 +317,7 @@ class AutoForestClassifier(AutoForest, Classifier):
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class, in the order of `classes_`."""
         columns = self._columns(X)
-        answers = np.stack([member.predict_proba(columns) for member in self.members_.values()])
+        answers = self._members_answers(columns, "predict_proba")
         if self._mixture is not None:
             return self._mixture.apply(answers)
         shares = np.array([list(self.weights_.values())])
@@ -378,7 +387,7 @@ class AutoForestRegressor(AutoForest, Regressor):
         return super()._fit(data)
 
     def _fitted_values(self, columns: Columns) -> Floats:
-        answers = np.stack([member.predict(columns) for member in self.members_.values()])
+        answers = self._members_answers(columns, "predict")
         return answers[0] if self._mixture is None else self._mixture.apply(answers)
 
     def _errors(self, held: Floats, y: Array, weights: Floats) -> list[float]:
