@@ -98,10 +98,10 @@ def test_bad_arguments_are_refused(arguments, message):
 
 
 def test_one_stray_label_leaves_two_classes_two():
-    groups, y = np.arange(200) // 4, np.where(np.arange(200) == 0, "Ill", Y[:200])
+    groups, y = np.arange(200) // 4, np.where(np.arange(200) == 0, "ilk", Y[:200])
     found = wg.evaluate(MODEL, X[:200], y, positive="ill", groups=groups)
     clean = wg.evaluate(MODEL, X[1:200], Y[1:200], groups=groups[1:])
     assert (found.scoring, found.rows) == ("roc_auc", 199) and len(found.thresholds)
     assert found.scores == pytest.approx(clean.scores)
     assert found.intervals["error"] == pytest.approx(clean.intervals["error"])
-    assert found.notes[0].startswith("Left out 1 row labelled 'Ill'")
+    assert found.notes[0].startswith("Left out 1 row labelled 'ilk'")
