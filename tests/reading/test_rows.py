@@ -116,7 +116,7 @@ def total(part, label, how="sum", **cells):
 
 def with_subtotals(frame, label):
     groups = frame.groupby("region")
-    return [own for name, part in groups for own in (part, total(part, label.format(name)))]
+    return [own for name, part in groups for own in (part, total(part, label.format(name) or None))]
 
 
 REPORTS = {
@@ -126,6 +126,7 @@ REPORTS = {
     "on top": lambda f: [total(f, "Grand Total"), f],
     "Excel's": lambda f: [*with_subtotals(f, "{} Total"), total(f, "Grand Total")],
     "repeated": lambda f: [*with_subtotals(f, "TOTAL"), total(f, "TOTAL")],
+    "bare sums": lambda f: [*with_subtotals(f, ""), total(f, None)],
     "prefixed": lambda f: with_subtotals(f, "Total for {}"),
     "subtotal": lambda f: with_subtotals(f, "Sub-total"),
 }

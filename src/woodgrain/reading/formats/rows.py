@@ -10,7 +10,7 @@ from woodgrain._base.arrays import Bools
 from woodgrain._base.limits import check_size
 from woodgrain.reading.arrays import Cells, are_blank, is_opaque, is_text, text_at, to_text
 from woodgrain.reading.formats.base import Batch, RawTable
-from woodgrain.reading.formats.totals import closing_rows, labelled_totals
+from woodgrain.reading.formats.totals import closing_rows, labelled_totals, unlabelled_totals
 from woodgrain.reading.numerals import MISSING_MARKS, is_numeral
 
 _UNIT = re.compile(r"(?!(?i:true|false|yes|no|inf|infinity)$)([^-+<>~\d#]|1/).{0,29}")
@@ -25,7 +25,7 @@ def marked_rows(
 
     A `known` value, such as the grade "Average", marks no totals.
     """
-    ordinary, totals = set(known), list[int]()
+    ordinary, totals = set(known) - {""}, list[int]()
     above, held, closing = None, None, 0
     if not raw.laid_out:  # text and sheets give every column anyway
         wanted = {**dict.fromkeys(range(len(raw.names))[:_LABEL_PLACES], False), **wanted}
@@ -42,6 +42,7 @@ def marked_rows(
             yield held
         if columns := [*_readable(batch)]:
             found = labelled_totals(columns, ordinary, above is None)
+            found = unlabelled_totals(columns, found, ordinary, above is None)
             closing = closing_rows(columns, found, above, known)
             totals += (rows := batch.rows[found].tolist())
             raw.no_data.update(rows)

@@ -54,6 +54,28 @@ def labelled_totals(columns: list[Cells], ordinary: set[str], is_first: bool) ->
     return found
 
 
+def unlabelled_totals(
+    columns: list[Cells], found: Bools, ordinary: set[str], is_first: bool
+) -> Bools:
+    """With those `found`, the mostly blank rows that add up the rows above them, if most such do.
+
+    Otherwise the empty label becomes `ordinary`, and later batches are spared the sums.
+    """
+    usual = [cells for cells in columns if 3 * cells.null_count < len(cells)]
+    incomplete = [cells for cells in usual if cells.null_count]
+    if "" in ordinary or 2 * len(incomplete) < max(len(usual), 1):
+        return found
+    thin = 2 * np.sum([are_blank(cells) for cells in incomplete], axis=0) >= len(usual)
+    if not (thin & ~found).any():
+        return found
+    shares, times = _add_up(columns, rows := np.flatnonzero(thin | found), is_first)
+    fits = (shares == 1) & (times > 1)
+    if 2 * np.sum(fits & (times > 2)) <= len(rows):
+        ordinary.add("")
+        return found
+    return found | np.isin(np.arange(len(found)), rows[fits])
+
+
 def closing_rows(
     columns: list[Cells], found: Bools, above: list[Cells] | None, known: Collection[str]
 ) -> int:
