@@ -7,6 +7,7 @@ import pandas as pd
 
 from woodgrain._base.seeds import Seed
 from woodgrain._base.words import percent
+from woodgrain.complexity.disagreement import error_shares
 from woodgrain.complexity.engine.encoded import Settings
 from woodgrain.complexity.scorers import LabelScorer, TargetScorer
 from woodgrain.data.problem import Problem, as_problem
@@ -35,6 +36,10 @@ def hardness(
     class. The other columns are published measures that tell why a row is hard: each runs from 0
     to 1, and higher is harder. ``attrs["notes"]`` says what was assumed or sampled.
 
+    ``disagreement`` and ``irreducible`` split the table's squared error among its rows, and
+    together add up to 1. The first is where two forests that learnt from different rows differ,
+    which more rows would shrink. The second is the error that both make alike.
+
     For a numeric ``target``, ``predicted`` is those trees' answer, and ``usual_error`` is their
     error on similar predictions. ``hardness`` sets the row's error against that, and a ``suspect``
     is over six times as far off. ``nearest_row`` and ``nearest_target`` show its nearest row.
@@ -62,7 +67,7 @@ def hardness(
     sample = whole.sample(max_rows, random_state)
     others = whole.take(np.flatnonzero(~np.isin(whole.rows, sample.rows)))
     index = row_names(X, y)
-    frame, notes = _scored(sample, others, settings, index)
+    frame, notes = _scored(sample, others, settings, index, shares=True)
     if len(others):
         notes.append("Rows outside the sample have a hardness, but none of the measures behind it.")
     frame = frame.reindex(range(len(index))).set_axis(index)  # with any rows that have no target
@@ -93,7 +98,7 @@ def suspects(frame: pd.DataFrame, most: int | None = 10) -> pd.DataFrame:
 
 
 def _scored(
-    sample: Problem, others: Problem, settings: Settings, names: pd.Index
+    sample: Problem, others: Problem, settings: Settings, names: pd.Index, shares: bool = False
 ) -> tuple[pd.DataFrame, list[str]]:
     """The rows of both problems, by their positions in the input, and the notes."""
     scorer = (LabelScorer if sample.values is None else TargetScorer)(sample, settings)
@@ -104,7 +109,8 @@ def _scored(
         row: names.to_flat_index().take(problem.rows[nearest]),
         target: problem.target[nearest],
     }
-    measures = pd.DataFrame(shown | scorer.measures(), index=problem.rows)
+    split = error_shares(problem, settings.seed, settings.n_jobs) if shares else {}
+    measures = pd.DataFrame(shown | scorer.measures() | split, index=problem.rows)
     if len(others) or sample.absent:  # a NaN would turn names and labels to floats
         measures = measures.astype(dict.fromkeys(shown if sample.values is None else [row], object))
     notes = scorer.data.notes({scorer.metric}) + scorer.data.neighbour_notes()

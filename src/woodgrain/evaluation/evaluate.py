@@ -40,7 +40,7 @@ from woodgrain.evaluation.scores import (
     default_scoring,
     standard_scores,
 )
-from woodgrain.evaluation.segments import SEGMENT_COLUMNS, weak_segments
+from woodgrain.evaluation.segments import SEGMENT_COLUMNS, predicted_sizes, weak_segments
 from woodgrain.evaluation.subgroups import subgroups, values_of
 from woodgrain.reading.labels import as_labels, as_values, unlabelled_note
 
@@ -275,7 +275,8 @@ def evaluation_of(
     segments = pd.DataFrame(columns=SEGMENT_COLUMNS)
     if columns is not None and not math.isnan(scores[score.name]):
         own = None if structure.groups is None else structure.groups[held.rows]
-        segments = weak_segments(columns.take(held.rows), score.row_losses(held), own, held.weights)
+        losses, sizes = score.row_losses(held), predicted_sizes(held)
+        segments = weak_segments(columns.take(held.rows), losses, own, held.weights, sizes)
     plotted = slice(None, None, -(-len(held) // _PLOTTED)) if not held.classes else slice(0)
     points = pd.DataFrame({"predicted": held.predicted[plotted], "observed": held.y[plotted]})
     recalls = (

@@ -11,6 +11,7 @@ from woodgrain._base.arrays import Bools, Floats, Ints
 from woodgrain._base.seeds import generator
 from woodgrain.data.columns import Columns
 from woodgrain.data.steps import quoted
+from woodgrain.evaluation.held_out import HeldOut
 
 SEGMENT_COLUMNS = ["rule", "rows", "loss", "loss_elsewhere"]
 _MOST_SEARCHED = 10_000  # rows
@@ -19,6 +20,7 @@ _MOST_LEVELS, _MOST_CONDITIONS, _MOST_RULES = 30, 400, 5
 _FEWEST_ROWS, _LEAST_SHARE, _MOST_SHARE = 15, 0.01, 0.5  # of a segment, in each half
 _SECOND_CONDITION = 1.1  # how much clearer a rule must be to get one
 _LEAST_RATIO = 1.2  # of the loss inside to the loss elsewhere
+_SIZE_BINS, _LEAST_SIZE, _MOST_POWER = 10, 0.05, 2  # the least size is a share of the mean
 _LEVEL = 0.01  # of the one-sided tests together
 
 
@@ -42,39 +44,83 @@ class _Condition(NamedTuple):
         return f"{start} {columns.kinds[j].text(self.value, columns.zones.get(j))}"
 
 
-def weak_segments(
-    columns: Columns, losses: Floats, clusters: Ints | None = None, weights: Floats | None = None
-) -> pd.DataFrame:
-    """``rule, rows, loss, loss_elsewhere``, worst first, with each rule's columns in `attrs`.
+class Segment(NamedTuple):
+    """Its losses are means over the confirming rows, since the search exaggerates them."""
 
-    `rows` counts all the rows that a rule covers. The losses are means over the confirming rows
-    alone, since the search exaggerates them on its own. Rows of one of the `clusters` may err
-    together, so they stay in one half and count as few.
+    rule: str
+    covered: Bools
+    loss: float
+    loss_elsewhere: float
+    columns: tuple[str, ...]
+
+
+def weak_segments(
+    columns: Columns,
+    losses: Floats,
+    clusters: Ints | None = None,
+    weights: Floats | None = None,
+    sizes: Floats | None = None,
+) -> pd.DataFrame:
+    """``rule, rows, loss, loss_elsewhere``, worst first, with each rule's columns in `attrs`."""
+    found = find_segments(columns, losses, clusters, weights, sizes)
+    rows = [(one.rule, int(one.covered.sum()), one.loss, one.loss_elsewhere) for one in found]
+    frame = pd.DataFrame(rows, columns=SEGMENT_COLUMNS)
+    frame.attrs["columns"] = [one.columns for one in found]
+    return frame
+
+
+def find_segments(
+    columns: Columns,
+    losses: Floats,
+    clusters: Ints | None = None,
+    weights: Floats | None = None,
+    sizes: Floats | None = None,
+) -> list[Segment]:
+    """Worst first. Rows of one of the `clusters` may err together, so they stay in one half.
+
+    With `sizes`, a segment's losses must also be large for rows of its size.
     """
     weights = np.ones(len(losses)) if weights is None else weights / weights.mean()
+    relative = losses if sizes is None else _relative(losses, sizes, weights)
     searched, confirming = _halves(len(losses), clusters)
     found, taken = [], np.zeros(len(confirming), bool)
-    for rule in _search(columns.take(searched), losses[searched], weights[searched]):
+    for rule in _search(columns.take(searched), relative[searched], weights[searched]):
         covered = np.all([condition.holds(columns.values) for condition in rule], axis=0)
         own = covered[confirming]
         # A rule must hold without the rows of an earlier one, which it may merely contain.
         rest, new = confirming[~taken], own[~taken]
         units = np.arange(len(rest)) if clusters is None else clusters[rest]
-        if not _confirmed(losses[rest], weights[rest], new, units):
+        if not _confirmed(relative[rest], weights[rest], new, units):
             continue
         inside, outside = (
-            np.average(losses[rows], weights=weights[rows])
+            float(np.average(losses[rows], weights=weights[rows]))
             for rows in (confirming[own], confirming[~own])
         )
         if inside > outside and (not taken.any() or own.mean() <= _MOST_SHARE):
             taken |= own
             text = " and ".join(condition.text(columns) for condition in rule)
             names = tuple(dict.fromkeys(columns.names[condition.column] for condition in rule))
-            found.append((text, int(covered.sum()), inside, outside, names))
-    found.sort(key=lambda segment: -segment[2])
-    frame = pd.DataFrame([segment[:-1] for segment in found], columns=SEGMENT_COLUMNS)
-    frame.attrs["columns"] = [segment[-1] for segment in found]
-    return frame
+            found.append(Segment(text, covered, inside, outside, names))
+    return sorted(found, key=lambda segment: -segment.loss)
+
+
+def predicted_sizes(held: HeldOut) -> Floats | None:
+    """The predictions of an amount, such as a price or a count, whose errors may grow with it."""
+    if held.classes or held.y.min() < 0 or (typical := held.predicted.mean()) <= 0:
+        return None
+    return np.maximum(held.predicted / typical, _LEAST_SIZE)
+
+
+def _relative(losses: Floats, sizes: Floats, weights: Floats) -> Floats:
+    """Losses over the power of the size with which they grow, as in Taylor's law."""
+    bins = np.sort(sizes).searchsorted(sizes) * _SIZE_BINS // len(sizes)
+    mass, size, loss = (np.bincount(bins, weights * own) for own in (1, sizes, losses))
+    known = loss > 0
+    if known.sum() < 2:
+        return losses
+    size, loss = (np.log(own[known] / mass[known]) for own in (size, loss))
+    size -= size.mean()
+    return losses / sizes ** np.clip(size @ loss / max(size @ size, 1e-12), 0, _MOST_POWER)
 
 
 def _halves(rows: int, clusters: Ints | None) -> tuple[Ints, Ints]:
