@@ -1,6 +1,6 @@
 """How far `analyze` can be trusted, and how long it takes, over a folder of larger tables.
 
-    python -m benchmarks.analysis FOLDER [--checks interval,outlook,seeds,time] [--rows N]
+    python -m benchmarks.analysis FOLDER [--checks interval,seeds,time] [--rows N]
 
 Each table's rows are shuffled. The first are analysed: 70% of them, or `--rows` if that is fewer.
 The next, up to 20,000, are the fresh rows.
@@ -8,9 +8,7 @@ The next, up to 20,000, are the fresh rows.
     interval  Is the headline score borne out? The leaderboard's first method is fitted to the
               analysed rows and scored on the fresh ones. The two 90% intervals agree if they
               overlap; the stricter count asks that the analysis's holds the fresh score itself.
-    outlook   Does the outlook from a quarter of the analysed rows cover the score with all?
-    seeds     Are the difficulty and the warnings the same for five seeds? They are "opposed" if
-              more rows help for one seed and not for another.
+    seeds     Are the difficulty and the warnings the same for five seeds?
     time      A warm analysis's CPU time over that of one default CatBoost fit to the same rows.
 
 Only `time` runs the whole analysis. The others skip Ho's measures and methods, on which their
@@ -36,8 +34,7 @@ import woodgrain as wg
 from benchmarks.larger import REFERENCE, peer
 from benchmarks.tables import MOST_ROWS, Split, read_index, read_split, read_whole
 from woodgrain.diagnosis.modelling import Modelling
-from woodgrain.diagnosis.outlook import outlook as follow
-from woodgrain.diagnosis.verdict import difficulty, more_rows_help
+from woodgrain.diagnosis.verdict import difficulty
 
 Record = dict[str, Any]
 
@@ -51,7 +48,7 @@ class Case:
         order = np.random.default_rng(0).permutation(len(self.y))
         size = min(round(0.7 * len(order)), most)
         # The analysed rows keep the file's order, which is what the findings look at.
-        self.rows, self.quarter = np.sort(order[:size]), np.sort(order[: size // 4])
+        self.rows = np.sort(order[:size])
         self.fresh = order[size : size + MOST_ROWS]
         self.task = "regression" if self.y.name == "target" else "classification"
         self.first = self.models(self.rows)
@@ -82,27 +79,6 @@ def interval(case: Case) -> Record:
     }
 
 
-def outlook(case: Case) -> Record:
-    found, early = (
-        case.first.evaluation,
-        case.models(case.quarter, scoring=case.first.experiment.score.name),
-    )
-    ahead, _ = follow(early.curve, early.evaluation)
-    now, last, score = ahead.iloc[0], ahead.iloc[-1], found.scores[found.scoring]
-    return {
-        "curve": " ".join(f"{score:.4g}" for score in early.curve.to_frame()["score"]),
-        "slope_margin": early.curve.slope(early.experiment.score).margin,
-        "quarter_low": now["low"],
-        "quarter_high": now["high"],
-        "quarter": now["score"],
-        "low": last["low"],
-        "forecast": last["score"],
-        "high": last["high"],
-        "all": score,
-        "covers": bool(last["low"] <= score <= last["high"]),  # "unknown" counts as a miss
-    }
-
-
 def seeds(case: Case) -> Record:
     analyses = [case.first, *(case.models(case.rows, random_state=seed) for seed in range(1, 5))]
     levels = sorted({difficulty(one.evaluation) for one in analyses})
@@ -110,12 +86,7 @@ def seeds(case: Case) -> Record:
         tuple((f.kind, f.columns) for f in one.findings if f.severity == "warning")
         for one in analyses
     }
-    helps = {more_rows_help(one.curve.slope(one.experiment.score)) for one in analyses}
-    return {
-        "levels": "/".join(levels),
-        "same": len(levels) == len(warnings) == 1,
-        "opposed": {True, False} <= helps,
-    }
+    return {"levels": "/".join(levels), "same": len(levels) == len(warnings) == 1}
 
 
 def timing(case: Case) -> Record:
@@ -140,7 +111,6 @@ def seconds(work: Callable[[], object]) -> float:
 
 CHECKS: dict[str, Callable[[Case], Record]] = {
     "interval": interval,
-    "outlook": outlook,
     "seeds": seeds,
     "time": timing,
 }
@@ -163,7 +133,7 @@ def summary(results: pd.DataFrame) -> dict[str, str]:
     found = {name: results[name].dropna() for name in results if results[name].notna().any()}
     lines = {
         name: f"{found[name].sum()} of {len(found[name])}"
-        for name in ("agrees", "holds", "covers", "same", "opposed")
+        for name in ("agrees", "holds", "same")
         if name in found
     }
     if "auc_miss" in found:

@@ -120,7 +120,7 @@ def test_the_index_is_kept_and_names_the_nearest_enemy():
     assert frame.index.equals(X.index)
     assert list(frame.loc[frame["nearest_enemy"], "label"]) == list(frame["enemy_label"])
     numbers = frame.select_dtypes(float)
-    assert list(numbers) == list(ROW_MEASURES)
+    assert list(numbers) == [*ROW_MEASURES, "disagreement", "irreducible"]
     assert ((numbers >= 0) & (numbers <= 1)).all(axis=None)
     assert "missing cell" in frame.attrs["notes"][0]
 

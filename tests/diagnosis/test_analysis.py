@@ -68,28 +68,6 @@ def test_the_repr_is_a_short_verdict(analysis):
     assert len(repr(analysis).splitlines()) < 20
 
 
-def overlapping(random):
-    y = np.arange(800) % 2
-    return random.normal(0.8 * y[:, None], size=(800, 2)), y
-
-
-def checkerboard(random):
-    X = random.random((800, 2))
-    return X, (8 * X).astype(int).sum(axis=1) % 2
-
-
-def scarce(random):
-    y = np.arange(160) % 2
-    return random.normal(0.3 * y[:, None], size=(160, 100)), y
-
-
-@pytest.mark.parametrize(
-    ("make", "cause"), [(overlapping, "overlap"), (checkerboard, "boundary"), (scarce, "rows")]
-)
-def test_the_cause_that_was_built_in_is_found(make, cause):
-    assert wg.analyze(*make(np.random.default_rng(0))).verdict.cause == cause
-
-
 def test_a_sample_is_disclosed_everywhere():
     sampled = wg.analyze(*neighbours(), max_rows=80)
     assert sampled.profile.rows == sampled.comparison.rows == 80

@@ -80,6 +80,8 @@ def test_a_strong_column_that_others_can_replace_is_no_leak():
     for load in (load_iris, load_wine, load_breast_cancer):
         X, y = load(return_X_y=True, as_frame=True)
         assert not [f for f in found(leak, X, y.to_numpy()) if f.severity == "warning"]
+    X, y = load_iris(return_X_y=True, as_frame=True)
+    assert not found(leak, X, y.to_numpy())
 
 
 def test_bands_of_the_target_are_a_leak_even_where_other_columns_do_better():

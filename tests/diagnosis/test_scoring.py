@@ -10,7 +10,7 @@ from scipy.special import ndtr, softmax
 import woodgrain as wg
 from woodgrain.data.problem import as_problem
 from woodgrain.diagnosis import leaderboard as module
-from woodgrain.diagnosis.ceiling import Conflicts, ceiling, conflicts
+from woodgrain.diagnosis.conflicts import conflicts
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.diagnosis.modelling import Modelling
 from woodgrain.evaluation.scores import SCORES
@@ -52,13 +52,9 @@ def test_the_leaderboard_has_the_five_methods_best_first(rare):
     assert any("and forests use a sample of 1,000" in note for note in rare.notes)
 
 
-def test_the_ceiling_holds_the_bayes_error_and_the_outlook_the_best_score(rare):
-    cut = SHIFT / 2 + np.log((1 - RARE) / RARE) / SHIFT
-    bayes = RARE * ndtr(cut - SHIFT) + (1 - RARE) * ndtr(-cut)
-    assert (
-        bayes / 4 < rare.ceiling[0] < bayes < rare.ceiling[1] <= rare.evaluation.baselines["error"]
-    )
-    assert rare.outlook["rows"].tolist() == [2100, 4200, 8400]
+def test_the_ceiling_and_the_outlook_hold_the_best_possible_score(rare):
+    assert rare.ceiling[0] < ndtr(SHIFT / 2**0.5) < rare.ceiling[1] < 0.95
+    assert rare.outlook["rows"].tolist() == [2100, 4200, 8400, 16_800, 33_600]
     assert rare.outlook["score"][0] == pytest.approx(rare.verdict.score)
     assert rare.outlook["low"][2] < ndtr(SHIFT / 2**0.5) < rare.outlook["high"][2]
 
@@ -79,7 +75,8 @@ def test_a_numeric_target_with_time():
     assert found.verdict.score == pytest.approx(1, abs=0.12)  # the later rows' noise
     assert (found.verdict.difficulty, found.importances["column"][0]) == ("moderate", "a")
     record = json.loads(found.to_json(), parse_constant=pytest.fail)
-    assert record["ceiling"] is record["comparison"] is None
+    assert record["comparison"] is None and record["ceiling"][0] < 1 < record["ceiling"][1]
+    assert [part["part"] for part in record["budget"]] == ["boundary", "rows", "overlap"]
 
 
 def step_in_time(rows=600):
@@ -131,23 +128,13 @@ def test_where_the_later_rows_cannot_be_scored_nothing_is_trusted():
     assert "Can I trust this? No." in text and "too few rows to tell what more" not in text
 
 
-def test_the_ceiling_is_not_below_the_error_that_conflicts_force():
-    X, y = step_in_time()
-    models = Modelling.of(X, y - 6 * (np.arange(len(y)) >= len(y) / 2) > 0)
-    parts = models.board.best, models.evaluation, models.curve
-    (low, high), _ = ceiling(*parts, Conflicts(0, 0.0, False))
-    (raised, _), _ = ceiling(*parts, Conflicts(500, high, True))
-    assert low < high - 0.05 < raised < high
-
-
-def test_with_no_pattern_the_outlook_and_the_ceiling_say_that_they_do_not_know():
+def test_with_no_pattern_the_bands_are_wide():
     random = np.random.default_rng(0)
     found = wg.analyze(random.normal(size=(320, 3)), np.arange(320) % 2)
     assert (found.verdict.difficulty, found.verdict.beats_baseline) == ("very hard", False)
-    assert found.ceiling is None and found.outlook["score"][1:].isna().all()
-    assert (
-        set(found.undefined) == {"outlook", "ceiling"} and found.undefined["ceiling"] in found.notes
-    )
+    assert found.ceiling[0] < 0.55 and found.ceiling[1] == 1
+    assert found.budget["low"]["rows"] == 0 and found.budget["high"]["rows"] > 0.4
+    assert found.verdict.more_rows_help is None and not found.undefined
 
 
 def board_of(monkeypatch, seed, skills):

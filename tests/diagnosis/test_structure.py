@@ -9,7 +9,7 @@ import pytest
 import woodgrain as wg
 from woodgrain.data.problem import as_problem
 from woodgrain.data.row_arguments import RowArguments
-from woodgrain.diagnosis.ceiling import conflicts
+from woodgrain.diagnosis.conflicts import conflicts
 from woodgrain.diagnosis.findings import check_data
 from woodgrain.diagnosis.modelling import Modelling
 from woodgrain.evaluation.scores import SCORES

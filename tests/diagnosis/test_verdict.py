@@ -1,4 +1,3 @@
-import math
 from types import SimpleNamespace
 
 import numpy as np
@@ -6,15 +5,8 @@ import pandas as pd
 import pytest
 
 import woodgrain as wg
-from woodgrain.diagnosis.outlook import Slope
-from woodgrain.diagnosis.verdict import (
-    difficulty,
-    evidence,
-    more_rows_help,
-)
+from woodgrain.diagnosis.verdict import difficulty, evidence
 from woodgrain.evaluation.significance import pairwise_tests
-
-FLAT, HALVING = Slope(0.0, 0.01), Slope(math.log(2), 0.01)
 
 
 @pytest.mark.parametrize(
@@ -55,13 +47,6 @@ def test_only_the_corrected_test_is_clear_evidence(forest, gain):
     ten = {"tree": 0.3 + np.array([0.01, -0.01] * 5), "bagging": np.full(10, forest)}
     tests = pairwise_tests(ten, {name: np.repeat(errors, 2) for name, errors in ten.items()})
     assert evidence(SimpleNamespace(tests=tests), "bagging", "tree") == gain
-
-
-def test_more_rows_help_only_if_the_fall_is_large_and_beyond_chance():
-    slopes = [HALVING, FLAT, Slope(math.log(2), 1.2), Slope(0.0, 0.3)]
-    assert [more_rows_help(slope) for slope in slopes] == [True, False, None, None]
-    borderline = Slope(0.13, 0.08), Slope(0.08, 0.08)  # another seed could swap these two
-    assert [more_rows_help(slope) for slope in borderline] == [None, None]
 
 
 def test_tic_tac_toe_has_no_wrong_labels_and_no_change_over_time():

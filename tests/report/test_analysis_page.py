@@ -9,6 +9,7 @@ import woodgrain as wg
 from tests.report.conftest import MARKUP
 from woodgrain.complexity.catalogue import BY_TASK
 from woodgrain.evaluation.scores import SCORES
+from woodgrain.report.analysis.budget import stages
 from woodgrain.report.formats import number, percent
 
 
@@ -45,18 +46,38 @@ def test_the_page_follows_the_readers_questions_and_holds_each_figure(analysis):
 def test_each_task_has_its_own_plots(analysis_of, kind, plots):
     scores = analysis_of(kind).to_html().split("<section")[3]
     drawn = re.findall(r'aria-label="([^":]+)', scores)
-    assert drawn == ["The score against the number of rows", *plots]
+    assert drawn == [
+        "The score against the number of rows",
+        "The distribution of the target",
+        *plots,
+    ]
 
 
 def test_a_warning_is_seen_before_any_figure_and_says_what_to_do(analysis_of):
     analysis = analysis_of("leak")
     page, leak = analysis.to_html(), analysis.findings[0]
     assert (leak.kind, leak.severity, leak.columns) == ("leak", "warning", (MARKUP,))
-    assert text(page).index("may not hold in use") < text(page).index("on unseen rows")
+    assert text(page).index("may not hold in use") < text(page).index("The error budget")
     for shown in (text(page, "trust"), " ".join(repr(analysis).split())):
         assert leak.message in shown
         assert leak.action in shown
     assert "may not hold" not in analysis_of("two classes").to_html()
+
+
+def test_the_page_leads_with_the_budget_and_names_the_target(analysis_of):
+    analysis = replace(analysis_of("numbers"), target=MARKUP)
+    page = analysis.to_html()
+    assert f"<title>Predicting {html.escape(MARKUP).replace('&#x27;', '&#39;')}" in page
+    top = text(page, "verdict")
+    assert re.search("A constant answer .* A linear model .* With 16× the rows", top)
+    assert f"Noise {percent(analysis.budget['share']['overlap'], 0)}" in top
+    _, linear, *_, last = stages(analysis)
+    lengths = dict(linear.pieces)
+    whole = sum(lengths.values())
+    for part, share in analysis.budget["share"].items():
+        assert lengths[part] / whole == pytest.approx(share)
+    assert sum(dict(last.pieces).values()) == pytest.approx(lengths["overlap"])
+    assert "The main effect of" in page
 
 
 def test_a_far_target_is_listed_among_the_hardest_rows(analysis_of):

@@ -1,6 +1,6 @@
 """The main job: how good a model can get on a table, what holds it back, and what is wrong."""
 
-from dataclasses import replace
+import math
 from typing import Any
 
 import numpy as np
@@ -17,21 +17,24 @@ from woodgrain.data.encoder import SCALES, Encoder
 from woodgrain.data.problem import Problem
 from woodgrain.data.text.scores import with_text_scores
 from woodgrain.data.text.telling import telling_words
-from woodgrain.diagnosis.ceiling import ceiling, conflicts
 from woodgrain.diagnosis.complexity import MEASURED_ROWS, Complexity, complexity
+from woodgrain.diagnosis.conflicts import Conflicts, conflicts
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.diagnosis.findings import checks_run
 from woodgrain.diagnosis.findings.leak import leaking_columns
 from woodgrain.diagnosis.importances import MOST_COLUMNS, permutation_importances
+from woodgrain.diagnosis.learning_curve import CURVE_METHOD
 from woodgrain.diagnosis.modelling import MOST_CELLS, MOST_ROWS, Modelling
-from woodgrain.diagnosis.outlook import outlook
 from woodgrain.diagnosis.over_time import over_time
 from woodgrain.diagnosis.results import AnalysisResult, TableOrigin
+from woodgrain.diagnosis.shapes import confusion, distribution, main_effects
 from woodgrain.diagnosis.verdict import make_verdict
 from woodgrain.evaluation.held_out import HeldOut
+from woodgrain.evaluation.intervals import NORMAL_MARGIN
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.splits import lone_class_notes
 
+_UNSCORED = "There is no error budget, since the linear model could not be scored."
 _FEW_IN_A_CLASS = 20
 _SKEWED, _LARGEST_USUAL_COUNT = 1.5, 100
 
@@ -92,23 +95,23 @@ def analyze(
         X, y, **settings, **by_row, max_rows=max_rows, random_state=random_state, n_jobs=n_jobs
     )
     experiment = models.experiment
-    problem, score, groups = experiment.problem, experiment.score, models.context.groups
+    problem, groups = experiment.problem, models.context.groups
     with progress.task("Analysing", 4) as advance:
         with one_blas_thread:
             board = models.board
             advance(1)
             evaluation, curve = models.evaluation, models.curve
+            budget = models.budget
             importances = permutation_importances(experiment, curve.models)
             advance(1)
             findings, timed = models.findings, over_time(experiment, board.best)
             advance(1)
         parts = complexity(models, scale)
 
-    ahead, why_no_outlook = outlook(curve, evaluation)
     conflicting = conflicts(problem, _error(board.best)) if problem.classes.size else None
-    bounds, why_no_ceiling = ceiling(board.best, evaluation, curve, conflicting)
-    reasons = {"outlook": why_no_outlook, "ceiling": why_no_ceiling}
-    undefined = {name: reason for name, reason in reasons.items() if reason}
+    undefined = {} if budget is not None else {"budget": models.linear[1] or _UNSCORED}
+    if reason := models.why_no_forecast:
+        undefined |= {"outlook": reason, "ceiling": reason}
     notes = [
         *problem.notes,
         *_notes_of_parts(models, parts),
@@ -116,23 +119,27 @@ def analyze(
         *board.notes,
         *_notes(experiment, parts),
         *(_suited_score(problem) if scoring is None else ()),
-        *(why for name, why in undefined.items() if name != "ceiling" or problem.classes.size),
+        *filter(None, [models.linear[1], *undefined.values()]),
     ]
     if conflicting:  # its note sets the count against the error, which the measures' cannot
         count = conflict_note(parts.profile.conflicting_rows or 0, problem.task)
         notes = [note for note in (*notes, conflicting.note) if note and note != count]
     return Analysis(
         task=problem.task,
-        verdict=make_verdict(evaluation, board, curve.slope(score), parts, timed),
+        target=None if getattr(y, "name", None) is None else str(y.name),
+        verdict=make_verdict(models, parts),
+        budget=budget,
+        budget_segments=models.budget_segments,
+        next_steps=models.next_steps,
         findings=findings,
         checks=checks_run(models.context),
         left_out=_left_out(X, problem),
         evaluation=evaluation,
         leaderboard=board.table,
         learning_curve=curve.to_frame(),
-        curve_method=curve.method,
-        outlook=ahead,
-        ceiling=bounds,
+        curve_method=CURVE_METHOD,
+        outlook=models.outlook.to_frame(),
+        ceiling=models.outlook.ceiling(_forced(conflicting, experiment)),
         conflicts=conflicting,
         importances=importances,
         words=_words(problem),
@@ -145,6 +152,9 @@ def analyze(
         over_time=timed,
         undefined=undefined,
         notes=tuple(dict.fromkeys(notes)),
+        _distribution=distribution(problem),
+        _confusion=confusion(board.best, problem.classes),
+        _effects=main_effects(problem, board.best, importances),
         _origin=TableOrigin(keywords=_as_code(settings, by_row)),
     )
 
@@ -156,9 +166,17 @@ def _as_code(settings: dict[str, Any], by_row: dict[str, Any]) -> tuple[str, ...
     return tuple(f"{name}={repr(plain[name]) if name in plain else name}" for name in given)
 
 
+def _forced(conflicting: Conflicts | None, experiment: Experiment) -> float:
+    """The least loss that conflicting rows allow, less its own luck. They bound only the error."""
+    if conflicting is None or experiment.score.name != "error":
+        return 0.0
+    least = conflicting.least_error
+    return least - NORMAL_MARGIN * math.sqrt(least * (1 - least) / len(experiment.problem))
+
+
 def _error(held: HeldOut) -> float:
     """Of the likeliest class, whatever the answers for the headline score are."""
-    return SCORES["error"](replace(held, predicted=held.probabilities.argmax(axis=1)))
+    return SCORES["error"](held.answered(held.probabilities))
 
 
 def _words(problem: Problem) -> pd.DataFrame:

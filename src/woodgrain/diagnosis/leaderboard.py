@@ -5,6 +5,7 @@ candidates' entries here.
 """
 
 import math
+from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -12,22 +13,27 @@ import numpy as np
 import pandas as pd
 
 from woodgrain._base.arrays import Floats
+from woodgrain._base.seeds import generator
 from woodgrain._base.words import listed
-from woodgrain.advice.atlas import BOOSTER, FOREST, LINEAR, MIXTURE, method_name
+from woodgrain.data.structure import FOLDS
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.evaluation.estimators import bind
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.intervals import interval
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.significance import LEVEL, paired_t
+from woodgrain.evaluation.splits import Split, subsample
 from woodgrain.evaluation.testing import answered, fit_and_test
-from woodgrain.models.auto.members import linear_terms
+from woodgrain.models.auto.members import BOOSTER, FOREST, linear_terms
 from woodgrain.registry import described
+
+LINEAR = {"classification": "logistic", "regression": "linear"}
+ADDITIVE, MIXTURE = "additive", "auto"
 
 # Up to this size, a method that `auto` passes over is still fitted for the leaderboard.
 _CHEAP_ROWS, _CHEAP_COLUMNS, _CHEAP_CLASSES = 2000, 200, 30
 _CHEAP_LINEAR = 4e6  # rows × encoded columns × classes
-ADDITIVE = "additive"
+_FEWEST_LINEAR = 200  # rows; a linear model that can afford fewer is no yardstick
 _CHEAP_ADDITIVE, _MOST_ADDITIVE_CLASSES = 3e6, 10  # rows × columns × tables for each
 
 
@@ -49,6 +55,14 @@ class Leaderboard(NamedTuple):
         return [self.entries[method] for method in methods]
 
     @property
+    def simpler(self) -> str | None:
+        """The simplest method that is tied with the first, unless it is the one to use."""
+        tied = self.table["method"][self.table["tied"]].tolist()
+        simple = [name for name in LINEAR.values() if name in tied]
+        found = simple[0] if simple else ADDITIVE if self.readable else None
+        return None if found == self.method else found
+
+    @property
     def readable(self) -> bool | None:
         """Whether the additive model is tied with the first, or ahead of `auto`."""
         if ADDITIVE not in (ranked := self.table["method"].tolist()):
@@ -59,7 +73,7 @@ class Leaderboard(NamedTuple):
 
 def leaderboard(experiment: Experiment) -> Leaderboard:
     problem, score = experiment.problem, experiment.score
-    methods = [method_name(LINEAR, problem.task), FOREST, BOOSTER]  # simplest first
+    methods = [LINEAR[problem.task], FOREST, BOOSTER]  # simplest first
     mixed, members = _auto(experiment)
     outputs = {name: members[name] for name in methods if name in members}
     sizes = *problem.columns.shape, len(problem.classes)
@@ -114,6 +128,34 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
     # The highest of several close scores owes something to luck, and `auto` is named beforehand.
     method = MIXTURE if frame["tied"][ranked.index(MIXTURE)] else ranked[0]
     return Leaderboard(frame, entries, method, notes)
+
+
+def linear_yardstick(
+    experiment: Experiment, board: Leaderboard, folds: list[Split]
+) -> tuple[HeldOut | None, str | None]:
+    """The linear model's predictions, and any note.
+
+    Where it was too slow for the leaderboard, it gets only these `folds`, and fewer of their rows.
+    """
+    problem, name = experiment.problem, LINEAR[experiment.problem.task]
+    if name in board.entries:
+        return board.entries[name], None
+    given = max(len(fold.train) for fold in folds)
+    terms = linear_terms(problem.columns, len(problem.classes))
+    rows = min(given, int(FOLDS * _CHEAP_LINEAR / terms / len(folds)))
+    if rows < min(given, _FEWEST_LINEAR):
+        return None, "There is no error budget, since a linear model would be too slow here."
+    labels, groups = problem.labels, problem.structure.groups
+    splits = [
+        Split(subsample(train, labels, groups, rows / given, generator(seed, "linear")), test, seed)
+        for train, test, seed in folds
+    ]
+    linear = replace(bind(name, name, problem, scoring=experiment.score.name), nested=True)
+    fits = cross_predict([linear], splits, n_jobs=experiment.n_jobs, label="Fitting a plane")[name]
+    tested = np.concatenate([fold.test for fold in folds])
+    note = f"The budget's linear model learnt from {rows:,} rows, which may overstate the boundary."
+    held = experiment.held_out(tested, experiment.output(fits)[tested])
+    return held, note if rows < given else None
 
 
 def _auto(experiment: Experiment) -> tuple[Floats, dict[str, Floats]]:

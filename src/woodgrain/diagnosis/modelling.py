@@ -13,14 +13,20 @@ from woodgrain.complexity.hardness import row_names
 from woodgrain.complexity.suspects import suspect_targets, usual_errors
 from woodgrain.data.problem import Problem, as_problem
 from woodgrain.data.row_arguments import RowArguments
+from woodgrain.diagnosis.baseline import beats_baseline
+from woodgrain.diagnosis.budget import Band, Outlook, error_budget, linear_excess
 from woodgrain.diagnosis.experiment import Experiment, Samples
 from woodgrain.diagnosis.findings import Context, Finding, find_all, labels, segment
-from woodgrain.diagnosis.leaderboard import Leaderboard, leaderboard
-from woodgrain.diagnosis.outlook import LearningCurve, learning_curve
+from woodgrain.diagnosis.forecast import Evidence, forecaster
+from woodgrain.diagnosis.gains import budget_segments, next_steps
+from woodgrain.diagnosis.leaderboard import Leaderboard, leaderboard, linear_yardstick
+from woodgrain.diagnosis.learning_curve import LearningCurve, learning_curve
 from woodgrain.evaluation.evaluate import Evaluation, evaluation_of
+from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.scores import choose_positive, score_for, task_of
 
 MOST_ROWS = 50_000
+FEWEST_TO_FORECAST = 100  # rows; with fewer, the curve is too noisy to follow
 MOST_CELLS = 2_000_000  # rows × classes: each model holds a probability for every one
 
 
@@ -81,7 +87,48 @@ class Modelling:
 
     @cached_property
     def curve(self) -> LearningCurve:
-        return learning_curve(self.experiment, self.board)
+        return learning_curve(self.experiment)
+
+    @cached_property
+    def why_no_forecast(self) -> str | None:
+        if self.evaluation.undefined.get(self.experiment.score.name):
+            return f"The rows that could be tested do not define the {self.experiment.score.title}."
+        if len(self.experiment.problem) < FEWEST_TO_FORECAST:
+            return "There are too few rows to tell what more would bring."
+        return None
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        score, problem, found = self.experiment.score, self.experiment.problem, self.evaluation
+        ends = sorted(map(score.loss, found.intervals[score.name]))
+        loss, fall = Band(score.loss(found.scores[score.name]), *ends), None
+        if not self.why_no_forecast:
+            case = Evidence.of(self.curve, self.board.best, self.linear[0]).signals(score)
+            fall = forecaster().fall({"scoring": score.name, **case}, beats_baseline(found))
+        return Outlook(score, loss, fall, len(problem), int(problem.given_counts.sum()))
+
+    @cached_property
+    def linear(self) -> tuple[HeldOut | None, str | None]:
+        if self.why_no_forecast:
+            return None, self.why_no_forecast
+        return linear_yardstick(self.experiment, self.board, self.curve.folds)
+
+    @cached_property
+    def budget(self) -> pd.DataFrame | None:
+        if (linear := self.linear[0]) is None:
+            return None
+        return error_budget(self.outlook, linear_excess(self.experiment, linear, self.board.best))
+
+    @cached_property
+    def budget_segments(self) -> pd.DataFrame:
+        return budget_segments(self.curve)
+
+    @cached_property
+    def next_steps(self) -> pd.DataFrame:
+        """Labels are worth checking only if there are enough suspects for a finding."""
+        noted = any("suspects" in finding.evidence for finding in self.findings)
+        doubted = self._worst[: None if noted else 0]
+        return next_steps(self.experiment, self.board, self.outlook, self.budget_segments, doubted)
 
     @cached_property
     def context(self) -> Context:

@@ -9,7 +9,6 @@ import pandas as pd
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.results import Result
 from woodgrain._base.seeds import generator
-from woodgrain.advice.atlas import BOOSTER
 from woodgrain.data.dates import DAY, YEAR, as_times
 from woodgrain.data.time_order import distances, seen_twice
 from woodgrain.diagnosis.experiment import Experiment
@@ -17,6 +16,7 @@ from woodgrain.evaluation.estimators import bind_light
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.splits import seeded
+from woodgrain.models.auto.members import BOOSTER
 from woodgrain.models.trend import series_column
 
 Change = Literal["rising level", "falling level", "wandering level", "relation", "season"]

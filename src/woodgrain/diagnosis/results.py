@@ -1,17 +1,19 @@
 """Everything that an analysis finds, as plain data for the report."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
-from woodgrain._base.results import Result
+from woodgrain._base.results import Result, plain
 from woodgrain.advice.rules import RuleCheck
 from woodgrain.complexity.profile import Profile
 from woodgrain.complexity.projection import Projection
-from woodgrain.diagnosis.ceiling import Conflicts
 from woodgrain.diagnosis.complexity import HardPair
+from woodgrain.diagnosis.conflicts import Conflicts
 from woodgrain.diagnosis.findings import Finding
 from woodgrain.diagnosis.over_time import OverTime
+from woodgrain.diagnosis.shapes import Effect
 from woodgrain.diagnosis.verdict import Verdict
 from woodgrain.evaluation.comparison import Comparison
 from woodgrain.evaluation.evaluate import Evaluation
@@ -35,7 +37,18 @@ class AnalysisResult(Result):
 
     Attributes:
         task: "classification" or "regression".
+        target: the target's name, if it has one.
         verdict: how hard the problem is, why, and which method to use.
+        budget: the linear model's loss in three parts, by which it is indexed: ``loss, share, low,
+            high``. A loss is the headline score's distance from perfect. `boundary` is what the
+            best model gains, `rows` what sixteen times the rows would gain next, and `overlap`
+            what would be left. `low` and `high` bound `loss` at 90%. None if unknown.
+        budget_segments: ``part, rule, row_share, share, gain``: rules for rows that hold far more
+            than their share of `rows` or of `overlap`. `gain` is the share of the whole loss that
+            would go if they were predicted as well as the rest.
+        next_steps: ``step, gain, rows, subject``, by their gain in the headline score: collect so
+            many "rows", use "all rows" of a sampled table, find "columns" for a segment, check
+            "labels", or use a "simpler" method that is tied.
         findings: what is wrong with the data, gravest first.
         checks: the kinds of fault that were looked for in the table itself. A check is skipped
             where there are too few rows or no dates, or where `groups` or `time` settles it.
@@ -44,10 +57,11 @@ class AnalysisResult(Result):
         leaderboard: ``method, score, low, high, tied``, best first. `tied` is whether the
             corrected test cannot tell a method from the first.
         learning_curve: ``rows, score, low, high`` of a light version of `curve_method`.
-        curve_method: the best method on the leaderboard other than `auto`.
-        outlook: ``rows, score, low, high`` of the best model, at the rows given and at twice and
-            four times as many.
-        ceiling*: low and high bounds on the least error of any model; None if unknown.
+        curve_method: the forest that the curve and the importances come from.
+        outlook: ``rows, score, low, high`` of the best model, at the rows given and at 2, 4, 8 and
+            16 times as many.
+        ceiling: low and high bounds on the best headline score that any model could reach with
+            these columns and endless rows; None if unknown.
         conflicts*: the rows that have equal cells but different labels, and whether they matter.
         importances: ``column, importance, low, high``: how far the score of `curve_method`
             worsens on held-out rows when a column is shuffled.
@@ -64,12 +78,16 @@ class AnalysisResult(Result):
         kept_together: how many `groups` were each kept in one fold; None without them.
         by_time: whether each test was on rows later than those learnt from.
         over_time: with a time, the naive forecasts, the score by distance, and what has changed.
-        undefined: why the outlook or the ceiling is unknown, if it is.
+        undefined: why the budget, the outlook or the ceiling is unknown, if it is.
         notes: all that was sampled, assumed or found odd.
     """
 
     task: str
+    target: str | None
     verdict: Verdict
+    budget: pd.DataFrame | None
+    budget_segments: pd.DataFrame
+    next_steps: pd.DataFrame
     findings: list[Finding]
     checks: tuple[str, ...]
     left_out: tuple[str, ...]
@@ -97,4 +115,12 @@ class AnalysisResult(Result):
     undefined: dict[str, str]
     notes: tuple[str, ...]
     _view: Projection | None
+    _distribution: pd.DataFrame
+    _confusion: pd.DataFrame | None
+    _effects: tuple[Effect, ...]
     _origin: TableOrigin
+
+    def to_dict(self) -> dict[str, Any]:
+        """Each row of the budget names its `part`."""
+        budget = None if self.budget is None else plain(self.budget.reset_index())
+        return super().to_dict() | {"budget": budget}

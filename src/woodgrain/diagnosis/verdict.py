@@ -4,20 +4,16 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from woodgrain.advice.atlas import LINEAR
-from woodgrain.advice.rules import LINEAR_ROUGH
+from woodgrain.diagnosis.baseline import beats_baseline
+from woodgrain.diagnosis.budget import Cause, Outlook, largest_part
 from woodgrain.diagnosis.complexity import Complexity
-from woodgrain.diagnosis.leaderboard import Leaderboard
-from woodgrain.diagnosis.outlook import Slope, beats_baseline
-from woodgrain.diagnosis.over_time import OverTime
+from woodgrain.diagnosis.modelling import Modelling
 from woodgrain.evaluation.comparison import Comparison
 from woodgrain.evaluation.evaluate import Evaluation
-from woodgrain.evaluation.intervals import NORMAL_MARGIN
 from woodgrain.evaluation.scores import SCORES, Score
 from woodgrain.evaluation.significance import winner
 
 Difficulty = Literal["easy", "moderate", "hard", "very hard"]
-Cause = Literal["overlap", "noise", "boundary", "rows", "time"]
 Evidence = Literal["clear", "weak", "none"]
 
 # For each level, the most that may remain of the baseline's loss, and the most wrong labels.
@@ -32,9 +28,9 @@ _OPENINGS = {
     "hard": "A hard problem",
     "very hard": "A very hard problem",
 }
-# Doubling the rows helps if it removes this share of the loss. Half of it is enough for the scores
-# that fall more slowly: roots, mean distances and logarithms.
-_WORTHWHILE = 0.1
+# More rows help if sixteen times as many remove this share of the loss. Half of it is enough for
+# the scores that fall more slowly: roots, mean distances and logarithms.
+_WORTHWHILE = 0.25
 
 
 @dataclass(frozen=True)
@@ -48,13 +44,11 @@ class Verdict:
             value for the best constant answer.
         beats_baseline: whether the score is better than the baseline by more than chance.
         best: the method to use: `auto`, unless another beats it by the corrected test.
-        more_rows_help: whether each doubling of the rows removed a tenth of the score's distance
-            from perfect; None if chance could hide or explain such a fall.
-        cause: the likeliest source of difficulty; None if the problem is easy. Where more rows do
-            not help it is "overlap", or "noise" for numbers. Where they do, it is "boundary" if no
-            flat boundary fits the hardest pair of classes and the linear model is behind. Otherwise
-            it is "rows". Before all these it is "time", if later rows are clearly harder than
-            shuffled ones.
+        more_rows_help: whether sixteen times the rows are forecast to remove a quarter of the
+            score's distance from perfect, or an eighth of an amount such as the RMSE. None if
+            there is no forecast, or no pattern has been found.
+        cause: the largest part of the budget: "boundary", "rows", or "overlap", which is "noise"
+            for numbers. None if there is no budget, or no loss to split.
         readable: whether the additive model, which people can read, is tied with `auto` or better.
             None if it was not tried.
         paper_method: the best of the paper's three, or the tree if no test tells them apart.
@@ -76,23 +70,9 @@ class Verdict:
     forest_gain: Evidence | None = None
 
 
-def make_verdict(
-    evaluation: Evaluation,
-    board: Leaderboard,
-    slope: Slope,
-    parts: Complexity,
-    timed: OverTime | None = None,
-) -> Verdict:
-    """`slope` is that of the headline score's learning curve."""
-    name, level, best = evaluation.scoring, difficulty(evaluation), board.method
-    slow = name == "log_loss" or _is_amount(SCORES[name])
-    helps = more_rows_help(slope, _WORTHWHILE / (2 if slow else 1))
-    cause: Cause = "overlap" if evaluation.task == "classification" else "noise"
-    if helps is not False:
-        values = (parts.hard_pairs[0] if parts.hard_pairs else parts.profile).values
-        tied = board.table["method"][board.table["tied"]].tolist()
-        rough = values.get("linear_nonlinearity", 0) >= LINEAR_ROUGH and LINEAR not in tied
-        cause = "boundary" if helps and rough else "rows"
+def make_verdict(models: Modelling, parts: Complexity) -> Verdict:
+    evaluation, board = models.evaluation, models.board
+    name, level = evaluation.scoring, difficulty(evaluation)
     verdict = Verdict(
         difficulty=level,
         headline=headline(level, evaluation),
@@ -100,10 +80,10 @@ def make_verdict(
         score=evaluation.scores[name],
         baseline=evaluation.baselines[name],
         beats_baseline=beats_baseline(evaluation, name),
-        best=best,
+        best=board.method,
         readable=board.readable,
-        more_rows_help=helps,
-        cause="time" if timed and timed.change else None if level == "easy" else cause,
+        more_rows_help=more_rows_help(models.outlook),
+        cause=largest_part(models.budget, evaluation.task),
     )
     if (comparison := parts.comparison) is None:
         return verdict
@@ -152,10 +132,12 @@ def _is_amount(score: Score) -> bool:
     return score.task == "regression" and not score.higher_is_better
 
 
-def more_rows_help(slope: Slope, worthwhile: float = _WORTHWHILE) -> bool | None:
-    if abs(slope.value + math.log(1 - worthwhile)) <= slope.margin / NORMAL_MARGIN:
+def more_rows_help(outlook: Outlook) -> bool | None:
+    if outlook.fall is None or math.isinf(outlook.fall.high):
         return None
-    return slope.gain >= worthwhile
+    slow = outlook.score.name == "log_loss" or _is_amount(outlook.score)
+    removed = -math.expm1(-outlook.fall.value)
+    return outlook.loss.value > 0 and removed >= _WORTHWHILE / (2 if slow else 1)
 
 
 def evidence(comparison: Comparison, a: str, b: str) -> Evidence:

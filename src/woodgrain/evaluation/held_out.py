@@ -22,6 +22,7 @@ class HeldOut:
     blocks: Ints | None = None  # of time. Rows are ranked only against those of their own block
     exposure: Floats | None = None  # which `predicted` already includes
     past: tuple["HeldOut", ...] = ()  # for each block of time, all the rows before it
+    cross_validated: bool = False  # whether they stand for a model that learns from all the rows
 
     @classmethod
     def of(cls, problem: Problem, fits: Sequence[Prediction], positive: int = 1) -> "HeldOut":
@@ -51,7 +52,8 @@ class HeldOut:
             if by_class
             else Prediction(rows, output)
         )
-        held, time = cls.of(problem, [fit], positive), problem.structure.time
+        held = replace(cls.of(problem, [fit], positive), cross_validated=True)
+        time = problem.structure.time
         if blocks is None or time is None:
             return held
         own = np.unique(blocks[rows], return_inverse=True)[1]
@@ -73,6 +75,21 @@ class HeldOut:
             blocks=None if self.blocks is None else self.blocks[which],
             exposure=None if self.exposure is None else self.exposure[which],
         )
+
+    def at(self, rows: Ints) -> "HeldOut":
+        """For those of the problem's `rows` that it has, in order of position."""
+        return self.take(np.intersect1d(self.rows, rows, return_indices=True)[1])
+
+    def answered(self, output: Floats) -> "HeldOut":
+        """The same rows with other probabilities or numbers."""
+        if self.classes:
+            return replace(self, predicted=output.argmax(axis=1), proba=output)
+        return replace(self, predicted=output)
+
+    @property
+    def output(self) -> Floats:
+        """The probabilities, or the numbers."""
+        return self.probabilities if self.classes else self.predicted
 
     @property
     def probabilities(self) -> Floats:

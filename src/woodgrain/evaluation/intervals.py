@@ -11,6 +11,11 @@ from woodgrain.evaluation.scores import Score
 
 COVERAGE = 0.9
 NORMAL_MARGIN = 1.645  # standard errors on each side of such an interval
+# The folds' models share their rows, so their losses are correlated, and vary so much more.
+CROSS_VALIDATED = 1.15
+# They also have fewer rows than the final model, whose loss may be lower by this share at 500 rows.
+# The share falls as a power of the rows. `benchmarks.budget` tests all three.
+_PESSIMISM, _FADING = 0.06, 0.25
 
 
 def margin(influence: Floats, clusters: Ints | None = None) -> float:
@@ -27,6 +32,7 @@ def interval(score: Score, held: HeldOut, clusters: Ints | None = None) -> tuple
     """The 90% interval. `clusters` has a number for each row of the problem.
 
     It is Wilson's for a share, and even on the log scale for any other distance from perfect.
+    After cross-validation it is for the model that learns from all the rows, and so is wider.
     """
     value, influence = score.estimate(held)
     if not math.isfinite(value) or (
@@ -35,6 +41,7 @@ def interval(score: Score, held: HeldOut, clusters: Ints | None = None) -> tuple
         return math.nan, math.nan
     own = None if clusters is None else clusters[held.rows]
     loss, half = max(score.loss(value), 0.0), margin(influence, own)
+    half *= CROSS_VALIDATED if held.cross_validated else 1
     if score.is_share:
         spread = loss * (1 - loss)
         known = half > 1e-12 and spread > 1e-12
@@ -51,6 +58,8 @@ def interval(score: Score, held: HeldOut, clusters: Ints | None = None) -> tuple
     else:
         factor = math.exp(min(half / loss, 50)) if loss else 1.0
         ends = loss / factor, loss * factor
+    if held.cross_validated:
+        ends = ends[0] * (1 - _PESSIMISM * (500 / max(len(held), 50)) ** _FADING), ends[1]
     low, high = sorted(map(score.loss, ends))
     return min(low, value), max(high, value)
 

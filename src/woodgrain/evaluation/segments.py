@@ -1,6 +1,7 @@
 """Short rules for where a model does worst, found on half the rows and confirmed on the rest."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -75,6 +76,7 @@ def find_segments(
     clusters: Ints | None = None,
     weights: Floats | None = None,
     sizes: Floats | None = None,
+    most: int = _MOST_RULES,
 ) -> list[Segment]:
     """Worst first. Rows of one of the `clusters` may err together, so they stay in one half.
 
@@ -84,7 +86,8 @@ def find_segments(
     relative = losses if sizes is None else _relative(losses, sizes, weights)
     searched, confirming = _halves(len(losses), clusters)
     found, taken = [], np.zeros(len(confirming), bool)
-    for rule in _search(columns.take(searched), relative[searched], weights[searched]):
+    rules = _search(columns.take(searched), relative[searched], weights[searched])
+    for rule in islice(rules, most):
         covered = np.all([condition.holds(columns.values) for condition in rule], axis=0)
         own = covered[confirming]
         # A rule must hold without the rows of an earlier one, which it may merely contain.

@@ -10,7 +10,6 @@ import pandas as pd
 
 from woodgrain._base.arrays import Ints
 from woodgrain._base.seeds import generator
-from woodgrain.advice.atlas import BOOSTER, FOREST
 from woodgrain.data.problem import Problem
 from woodgrain.data.structure import Structure
 from woodgrain.evaluation.estimators import bind_light
@@ -18,7 +17,7 @@ from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.scores import Score
 from woodgrain.evaluation.splits import seeded
-from woodgrain.models.auto.members import MOST_CLASSES_TO_BOOST
+from woodgrain.models.auto.members import BOOSTER, FOREST, MOST_CLASSES_TO_BOOST
 
 FOLDS = 3
 REFIT_ROWS = 9000

@@ -31,7 +31,7 @@ _STRONG_MISSING, _STRONG, _VERY_STRONG, _PERFECT = 0.25, 0.55, 0.8, 0.98
 _TOO_STRONG_MISSING = 0.3
 _TOO_STRONG_FOR_CLASSES, _TOO_STRONG_FOR_NUMBERS = 0.85, 0.95
 _FEW_VALUES = 10
-_NEAR_COPIES = 0.9  # the rank correlation of two columns
+_NEAR_COPIES = 0.97  # the rank correlation of two columns; a petal's length and width reach 0.94
 # An honest measurement blurs into the next band, and few of its rows are in their own.
 _FEWEST_BANDS, _IN_BAND = 4, 0.8
 _UNRIVALLED = 0.15  # of a guess's error, which the other columns leave

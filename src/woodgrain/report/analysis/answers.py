@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from woodgrain._base.text import printable
 from woodgrain._base.words import counted, listed
+from woodgrain.diagnosis.baseline import beats_baseline
 from woodgrain.diagnosis.findings import Finding
-from woodgrain.diagnosis.outlook import beats_baseline
 from woodgrain.diagnosis.results import AnalysisResult
 from woodgrain.evaluation.scores import SCORES, Score
-from woodgrain.report.analysis import over_time
+from woodgrain.report.analysis import budget, over_time
 from woodgrain.report.analysis.next_steps import fit_code
 from woodgrain.report.evaluation.wording import span
 from woodgrain.report.formats import percent, shortened
@@ -85,7 +85,8 @@ def plain_summary(analysis: AnalysisResult) -> str:
         " ".join(trust(analysis)),
         *(f"Warning: {one.message} {one.action}" for one in faults(analysis, "warning")),
         " ".join(prospect(analysis)),
-        *(" ".join(answer) for answer in (more_rows(analysis), cause(analysis)) if answer),
+        *(" ".join(answer) for answer in (cause(analysis), more_rows(analysis)) if answer),
+        *(f"{step.action} That gains {step.gain}." for step in steps(analysis) if step.gain),
         *(f"Note: {note}" for note in analysis.notes),
     ]
     lines = (textwrap.fill(printable(text), 88, subsequent_indent="  ") for text in paragraphs)
@@ -127,47 +128,37 @@ def prospect(analysis: AnalysisResult) -> Answer:
     auc = analysis.evaluation.scores.get("roc_auc")
     if auc and not verdict.beats_baseline and _found_a_pattern(analysis):
         detail += f" Yet it ranks the rows usefully, at a ROC AUC of {auc:.3f}."
-    title = score.title[0].upper() + score.title[1:]
-    return Answer(question, f"{title} {score.text(verdict.score)}.", detail)
+    return Answer(question, f"{_title(score)} {score.text(verdict.score)}.", detail)
 
 
 def cause(analysis: AnalysisResult) -> Answer:
     question, verdict = "What holds it back?", analysis.verdict
     if math.isnan(verdict.score):
         return Answer(question, "Cannot tell.", "There is no score to explain.")
-    if verdict.cause == "time" and analysis.over_time:
-        return Answer(question, *over_time.change(analysis.over_time, _score(analysis)))
-    if verdict.cause is None:
-        return Answer(question, "Little.", "The best model is close to a perfect score.")
+    if analysis.over_time and analysis.over_time.change:
+        short, detail = over_time.change(analysis.over_time, _score(analysis))
+        return Answer(question, short, f"{detail} The budget counts that loss among the rest.")
     if not _found_a_pattern(analysis):
         detail = "The columns may say nothing of the target, or the rows may be too few to show it."
-        detail += _unused(analysis)
-        return Answer(question, "No model found a clear pattern.", detail)
-    if verdict.more_rows_help is None:
-        detail = (
-            "The learning curve does not show clearly whether a pattern is left to learn, or the "
-            "rest is noise."
-        )
-        return Answer(question, "Cannot tell.", detail + _unused(analysis))
-    short, detail = {
-        "overlap": (
-            "Likely, the classes overlap.",
-            "Rows that look alike carry different labels. New columns or cleaner labels would "
-            "help more than new rows.",
-        ),
-        "noise": (
-            "Likely, what the columns leave out.",
-            "Rows that look alike have different targets. New columns would help more than new "
-            "rows.",
-        ),
-        "boundary": (
-            "Likely, a long, winding boundary.",
-            "No flat cut parts the classes, yet the score keeps improving as rows are added, so "
-            "there is a pattern left to learn.",
-        ),
-        "rows": ("Likely, too few rows.", "The score keeps improving as rows are added."),
-    }[verdict.cause]
-    return Answer(question, short, detail + _unused(analysis))
+        return Answer(question, "No model found a clear pattern.", detail + _unused(analysis))
+    if not (parts := budget.parts(analysis)):
+        if verdict.difficulty == "easy":
+            return Answer(question, "Little.", "The best model is close to a perfect score.")
+        return Answer(question, "There is no error budget.", analysis.undefined["budget"])
+    boundary, rows, overlap = parts
+    largest = next(part for part in parts if part.largest)
+    how = "Mostly" if largest.share > 0.5 else "Chiefly"
+    short = f"{how} {largest.title.lower()}"
+    if largest is boundary:
+        short += f", which {verdict.best} has learnt"
+    if verdict.difficulty == "easy":
+        short = f"Little. For a linear model, {short.lower()}"
+    detail = (
+        f"Of a linear model's loss, the best model removes {percent(boundary.share, 0)}, sixteen "
+        f"times the rows would remove {percent(rows.share, 0)}, and {percent(overlap.share, 0)} "
+        "would be left."
+    )
+    return Answer(question, f"{short}.", detail + _unused(analysis))
 
 
 def _unused(analysis: AnalysisResult) -> str:
@@ -178,7 +169,7 @@ def _unused(analysis: AnalysisResult) -> str:
 
 
 def plan(analysis: AnalysisResult) -> Answer:
-    question, best = "What next?", analysis.verdict.best
+    question = "What next?"
     if math.isnan(analysis.verdict.score):
         return Answer(question, "Test on other rows.", "They must hold more than one target.")
     if warnings := len(faults(analysis, "warning")):
@@ -189,31 +180,50 @@ def plan(analysis: AnalysisResult) -> Answer:
         if analysis.left_out:
             return Answer(question, "Look first at the columns that were left out.", detail)
         return Answer(question, "Find better columns or more rows.", detail)
-    board = analysis.leaderboard
+    return Answer(question, "In order of gain:" if steps(analysis)[1:] else "", "")
+
+
+def steps(analysis: AnalysisResult) -> list[budget.Step]:
+    """By their gain, and last of all the fit. There are none until the score can be trusted."""
+    if faults(analysis, "warning") or not _found_a_pattern(analysis):
+        return []
+    fit = budget.Step(f"Fit {analysis.verdict.best} on all the rows.", "", ties(analysis))
+    if simpler := _simpler(analysis):
+        fit = fit._replace(action=f"Fit {analysis.verdict.best}, or the simpler {simpler}.")
+    return [*budget.steps(analysis), fit]
+
+
+def ties(analysis: AnalysisResult) -> str:
+    board, best = analysis.leaderboard, analysis.verdict.best
     rivals = [method for method in board["method"][board["tied"]] if method != best]
-    detail = "It did better than every other method."
+    detail = f"{best} did better than every other method."
     if rivals:
-        detail = f"It is tied with {_in_words(rivals)}, which would do as well."
+        detail = f"{best} is tied with {_in_words(rivals)}, which would do as well."
     if analysis.verdict.readable:
         detail += " A readable model costs nothing here: additive has a shape for each column."
-    return Answer(question, f"Fit {best} on all the rows.", detail)
+    return detail
+
+
+def _simpler(analysis: AnalysisResult) -> str | None:
+    table = analysis.next_steps
+    return next(iter(table["subject"][table["step"] == "simpler"]), None)
 
 
 def more_rows(analysis: AnalysisResult) -> Answer | None:
     question, score = "Would more rows help?", _score(analysis)
     if reason := analysis.undefined.get("outlook"):
-        return Answer(question, "Cannot tell.", reason)
+        return Answer(question, "There is no forecast.", reason)
     if score.loss(analysis.verdict.score) == 0:
         return None
-    given, _, most = analysis.outlook.itertuples()
+    given, *_, most = analysis.outlook.itertuples()
     detail = (
-        f"With four times the table's rows, expect {score.text(most.score)} "
+        f"With sixteen times the table's rows, expect {score.text(most.score)} "
         f"({span(score.name, most.low, most.high)})."
     )
     if analysis.rows < analysis.given_rows:
         detail = (
-            f"With all {given.rows:,} rows expect {score.text(given.score)}, and with four times "
-            f"as many {score.text(most.score)} ({span(score.name, most.low, most.high)})."
+            f"With all {given.rows:,} rows expect {score.text(given.score)}, and with sixteen "
+            f"times as many {score.text(most.score)} ({span(score.name, most.low, most.high)})."
         )
     short = {True: "Yes.", None: "Perhaps.", False: "Slowly, if at all."}
     if analysis.verdict.difficulty == "easy":
@@ -224,13 +234,9 @@ def more_rows(analysis: AnalysisResult) -> Answer | None:
 def ceiling(analysis: AnalysisResult) -> Answer | None:
     if analysis.ceiling is None:
         return None
-    evaluation, (low, high) = analysis.evaluation, analysis.ceiling
-    detail = f"a constant answer gets {percent(evaluation.baselines['error'])} wrong."
-    if _score(analysis).decision:  # its answers are not those of the least error
-        detail = detail.capitalize()
-    else:
-        detail = f"This one gets {percent(evaluation.scores['error'])} wrong, and {detail}"
-    short = f"The best possible would get {percent(low)} to {percent(high)} of labels wrong."
+    score = _score(analysis)
+    short = f"{_title(score)} {span(score.name, *analysis.ceiling)}."
+    detail = "That is for endless rows of these columns, unless a pattern has escaped every model."
     return Answer("What is the limit for any model?", short, detail)
 
 
@@ -273,7 +279,8 @@ def weakest_segment(analysis: AnalysisResult) -> Answer | None:
 
 
 def hardest_classes(analysis: AnalysisResult) -> Answer | None:
-    if len(analysis.profile.classes) < 3 or not analysis.hard_pairs or not analysis.verdict.cause:
+    easy = analysis.verdict.difficulty == "easy"
+    if len(analysis.profile.classes) < 3 or not analysis.hard_pairs or easy:
         return None
     pair = analysis.hard_pairs[0]
     return Answer(
@@ -292,6 +299,10 @@ def conflicts(analysis: AnalysisResult) -> Answer | None:
 
 def _in_words(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _title(score: Score) -> str:
+    return score.title[0].upper() + score.title[1:]
 
 
 def _score(analysis: AnalysisResult) -> Score:

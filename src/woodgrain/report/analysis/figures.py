@@ -7,8 +7,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from woodgrain._base.text import printable
+from woodgrain._base.words import counted
 from woodgrain.complexity.projection import Projection
 from woodgrain.diagnosis.results import AnalysisResult
+from woodgrain.diagnosis.shapes import MOST_CLASSES, Effect
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.report.figures import (
     ACCENT,
@@ -55,6 +57,63 @@ def curve_figure(analysis: AnalysisResult) -> Markup:
         return inline_svg(figure, "The score against the number of rows")
 
 
+def target_figure(analysis: AnalysisResult) -> Markup:
+    found = analysis._distribution
+    with drawing(height=2.3) as figure:
+        axes = figure.subplots()
+        if analysis.task == "regression":
+            steps = np.diff(found["value"])
+            width = 0.9 * steps.min() if len(steps) else 1
+            axes.bar(found["value"], found["rows"], width, color=_OTHER)
+            axes.set(xlabel=_target(analysis), ylabel="rows")
+            plain_axis(axes.xaxis)
+            plain_axis(axes.yaxis)
+        else:
+            names, rows = [*map(_label, found["value"])], found["rows"].tolist()
+            if others := rows[MOST_CLASSES:]:
+                names[MOST_CLASSES:] = [counted(len(others), "other")]
+                rows[MOST_CLASSES:] = [sum(others)]
+            bars = axes.barh(-np.arange(len(rows)), rows, tick_label=names, color=_OTHER)
+            axes.bar_label(bars, fmt="{:,.0f}", padding=4, fontsize=9)
+            axes.set(xticks=[], xlim=(0, 1.2 * max(rows)))
+            axes.spines["bottom"].set_visible(False)
+        return inline_svg(figure, "The distribution of the target")
+
+
+def effect_figure(analysis: AnalysisResult, effect: Effect) -> Markup:
+    """The mean target, the share of the positive class of two, or that of each class."""
+    places, positive = np.arange(len(effect.bins)), analysis.evaluation.positive
+    classes = analysis._distribution.sort_index()["value"].tolist()
+    with drawing(height=2.7) as figure:
+        axes = figure.subplots()
+        if analysis.task == "regression":
+            shown, title = {0: ACCENT}, f"mean of {_target(analysis)}"
+        elif len(classes) == 2:
+            shown, title = {classes.index(positive): ACCENT}, f"share of “{_label(positive)}”"
+        else:
+            shown, title = dict(enumerate(COLOURS[: len(classes)])), "share of each class"
+        line = {} if effect.ordered else {"ls": "", "marker": "_", "ms": 18, "mew": 1.5}
+        dots = []
+        for k, colour in shown.items():
+            axes.plot(places, effect.predicted[:, k], color=colour, **line)
+            dots += axes.plot(places, effect.observed[:, k], "o", color=colour, ms=4.5, alpha=0.7)
+        if len(shown) > 1:
+            names = [_label(label, 10) for label in classes]
+            figure.legend(dots, names, loc="outside right upper", handletextpad=0, borderpad=0)
+        axes.set_xticks(places, [_label(name, 14) for name in effect.bins], rotation=35, ha="right")
+        axes.set(title=_label(effect.column, 36), ylabel=title)
+        (plain_axis if analysis.task == "regression" else share_axis)(axes.yaxis)
+        return inline_svg(figure, f"The main effect of {printable(effect.column)}")
+
+
+def _target(analysis: AnalysisResult) -> str:
+    return _label(analysis.target or "the target")
+
+
+def _label(name: Any, most: int = 18) -> str:
+    return printable(shortened(str(name), most))
+
+
 def view_figure(view: Projection, colours: dict[Any, str], description: str) -> Markup:
     """The rows on a plane: pale, or strong and ringed where they are on the boundary."""
     with drawing() as figure:
@@ -88,7 +147,7 @@ def class_colours(classes: list[Any], first: list[Any]) -> dict[Any, str]:
 
 def _axis_name(view: Projection, place: int) -> str:
     if place < len(view.columns):
-        return printable(shortened(view.columns[place], 36))
+        return _label(view.columns[place], 36)
     if view.columns:
         return "spread out at random"
     if place < view.discriminants:

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterator
 
+from woodgrain.diagnosis.leaderboard import LINEAR
 from woodgrain.diagnosis.results import AnalysisResult
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.report.analysis.answers import quoted
+from woodgrain.report.analysis.budget import segments, titles
 from woodgrain.report.formats import number, percent
 
 _SCORES = {
@@ -32,7 +34,7 @@ _SCORES = {
 }
 _DEVIANCE = "A deviance judges a predicted mean, and expects larger misses of larger targets."
 _WEAK_FISHER, _STRONG_FISHER = 0.3, 2.0  # the first is Ho's
-_RARE = 0.15
+_RARE, _LONG_BOUNDARY = 0.15, 0.2
 
 
 def score_meaning(analysis: AnalysisResult) -> str:
@@ -42,10 +44,30 @@ def score_meaning(analysis: AnalysisResult) -> str:
     return (_DEVIANCE if "deviance" in name else _SCORES.get(name, "")).format(positive=named)
 
 
-def evidence(analysis: AnalysisResult) -> list[tuple[str, str]]:
-    """A topic and a remark for each measure that bears on the cause, where it is defined."""
-    remarks = _of_numbers if analysis.task == "regression" else _of_classes
-    return [*remarks(analysis), *_linearity(analysis), _density(analysis)]
+def evidence(analysis: AnalysisResult) -> list[tuple[str, str, list[str]]]:
+    """Each part of the budget, its title, and what the models and the measures say of it."""
+    numeric = analysis.task == "regression"
+    remarks = [
+        *_linearity(analysis),
+        *_curve(analysis),
+        *(_of_numbers if numeric else _of_classes)(analysis),
+        _density(analysis),
+    ]
+    return [
+        (part, title, [*(text for own, text in remarks if own == part), *segments(analysis, part)])
+        for part, title in reversed(titles(analysis).items())
+    ]
+
+
+def _curve(analysis: AnalysisResult) -> Iterator[tuple[str, str]]:
+    text = SCORES[analysis.verdict.scoring].text
+    first, _, last = analysis.learning_curve.itertuples()
+    if math.isfinite(first.score + last.score):
+        remark = (
+            f"A light forest scores {text(first.score)} after learning from {first.rows:,} rows, "
+            f"and {text(last.score)} after {last.rows:,}."
+        )
+        yield "rows", remark
 
 
 def _of_classes(analysis: AnalysisResult) -> Iterator[tuple[str, str]]:
@@ -54,13 +76,15 @@ def _of_classes(analysis: AnalysisResult) -> Iterator[tuple[str, str]]:
     remark = f"{among}{percent(values['boundary'], 0)} of the rows lie next to the other class."
     if len(sizes) == 2 and (rare := sizes.min() / sizes.sum()) < _RARE:
         remark += f" The rarer class has only {percent(rare)} of the rows, which keeps that low."
-    yield "Overlap", remark
+    if values["boundary"] > _LONG_BOUNDARY and analysis.verdict.difficulty == "easy":
+        remark += " That counts all columns alike, where the model finds those that matter."
+    yield "overlap", remark
     if math.isfinite(ratio := values["nn_ratio"]):
         remark = (
             f"A row's nearest neighbour in its own class is {number(ratio, 2)} times as far away "
             "as its nearest in the other. Near 0 is well apart, and near 1 is thoroughly mixed."
         )
-        yield "Neighbours", remark
+        yield "overlap", remark
     if not math.isnan(fisher := values["fisher"]):
         how = "hardly" if fisher <= _WEAK_FISHER else "partly"
         how = "largely" if fisher >= _STRONG_FISHER else how
@@ -68,7 +92,7 @@ def _of_classes(analysis: AnalysisResult) -> Iterator[tuple[str, str]]:
         remark = (
             f"The best single column {how} separates {parted} (Fisher's ratio {number(fisher)})."
         )
-        yield "Single columns", remark
+        yield "boundary", remark
 
 
 def _of_numbers(analysis: AnalysisResult) -> Iterator[tuple[str, str]]:
@@ -78,17 +102,17 @@ def _of_numbers(analysis: AnalysisResult) -> Iterator[tuple[str, str]]:
             f"The best single column has a rank correlation of {values['C1']:.2f} with the "
             f"target, and the average column {values['C2']:.2f}."
         )
-        yield "Single columns", remark
+        yield "boundary", remark
     if math.isfinite(values["S1"]):
         difference = percent(values["S1"])
-        yield "Neighbours", f"Neighbouring rows differ by {difference} of the target's range."
+        yield "overlap", f"Neighbouring rows differ by {difference} of the target's range."
 
 
 def _linearity(analysis: AnalysisResult) -> Iterator[tuple[str, str]]:
     board = analysis.leaderboard
     text = SCORES[analysis.verdict.scoring].text
     for place, linear in enumerate(board.itertuples()):
-        if linear.method not in ("linear", "logistic"):
+        if linear.method != LINEAR[analysis.task]:
             continue
         remark = "A linear model does as well as any, so curves and interactions add nothing here."
         if place:
@@ -101,7 +125,7 @@ def _linearity(analysis: AnalysisResult) -> Iterator[tuple[str, str]]:
                 f"A linear model scores {text(linear.score)}, and the top method "
                 f"{text(board['score'].iloc[0])}. {difference}."
             )
-        yield "Shape", remark
+        yield "boundary", remark
 
 
 def _density(analysis: AnalysisResult) -> tuple[str, str]:
@@ -109,4 +133,4 @@ def _density(analysis: AnalysisResult) -> tuple[str, str]:
     coded = ", once its columns are encoded" * (profile.dimensions != profile.columns)
     rows = number(analysis.given_rows / max(profile.dimensions, 1), 2)
     sampled = " The measures below count only their sample." * (profile.rows < analysis.given_rows)
-    return "Rows", f"The table has {rows} rows for each column{coded}.{sampled}"
+    return "rows", f"The table has {rows} rows for each column{coded}.{sampled}"

@@ -11,6 +11,7 @@ from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.significance import GROUPS
 from woodgrain.report.analysis import (
     answers,
+    budget,
     figures,
     heat_map,
     meanings,
@@ -38,6 +39,7 @@ def page(analysis: AnalysisResult) -> str:
         classes=analysis.profile.classes["class"].tolist() if analysis.comparison else [],
         plots=plots(analysis.evaluation),
         say=answers,
+        budget=budget,
         scores=wording,
         meanings=meanings,
         steps=next_steps,

@@ -9,8 +9,9 @@ from rich.text import Text
 
 from woodgrain.diagnosis.results import AnalysisResult
 from woodgrain.evaluation.scores import SCORES
-from woodgrain.report.analysis import answers, next_steps, tables
+from woodgrain.report.analysis import answers, budget, next_steps, tables
 from woodgrain.report.analysis.answers import Answer
+from woodgrain.report.formats import percent
 from woodgrain.report.terminal import table, words
 
 _MOST_NOTES = 2
@@ -32,6 +33,7 @@ def analysis_summary(analysis: AnalysisResult) -> RenderableType:
         ),
         *_section(
             answers.cause(analysis),
+            *_budget(analysis),
             *_replies(
                 answers.leading_columns(analysis),
                 answers.weakest_segment(analysis),
@@ -39,7 +41,7 @@ def analysis_summary(analysis: AnalysisResult) -> RenderableType:
                 answers.conflicts(analysis) if _conflicts_matter(analysis) else None,
             ),
         ),
-        *_section(answers.plan(analysis), *_replies(answers.refit(analysis))),
+        *_section(answers.plan(analysis), *_steps(analysis), *_replies(answers.refit(analysis))),
     )
 
 
@@ -101,6 +103,28 @@ def _leaderboard(analysis: AnalysisResult) -> RenderableType:
     ]
     rows += [[words(cell, "dim") for cell in line] for line in tables.baselines(analysis)]
     return table(["method", score.title, "90% interval", ""], rows, "lrrl")
+
+
+def _budget(analysis: AnalysisResult) -> Iterator[RenderableType]:
+    rows = [
+        [
+            words(cell, "bold" if part.largest else "")
+            for cell in (part.title.lower(), part.loss, part.band, percent(part.share, 0))
+        ]
+        for part in budget.parts(analysis)
+    ]
+    if rows:
+        loss = budget.loss_name(SCORES[analysis.verdict.scoring])
+        yield table(["part", loss, "90% interval", "share"], rows, "lr")
+
+
+def _steps(analysis: AnalysisResult) -> Iterator[RenderableType]:
+    rows = []
+    for place, step in enumerate(answers.steps(analysis), 1):
+        remark = f"Gains {step.gain}." if step.gain else step.detail
+        rows.append((f"{place}.", _reply(Answer("", step.action, remark), "", "bold")))
+    if rows:
+        yield _hanging(rows)
 
 
 def _conflicts_matter(analysis: AnalysisResult) -> bool:
