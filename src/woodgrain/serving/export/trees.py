@@ -15,7 +15,6 @@ from woodgrain.serving.export.builder import DOUBLE, INT, Graph, Value, check_si
 from woodgrain.serving.export.packing import packed
 from woodgrain.tree.trees import Trees, levels_in
 
-_MOST_LISTED_CLASSES = 6  # with more, smoothed leaves would outweigh the model's own file
 _MOST_TERMS = 16  # in a step of the loop
 _STEP_COST = 2  # in terms
 _STEPS_A_TURN = 4  # between which the loop sets aside the rows that are at a leaf
@@ -52,7 +51,8 @@ def predicted(graph: Graph, trees: Trees, X: Value, width: int) -> Value:
     if plain and values.shape[1] == 1:
         return _by_operator(graph, trees, cuts, X) / divisor
     leaves = _by_loop(graph, trees, cuts, X)
-    if trees.smoothing and values.shape[1] > _MOST_LISTED_CLASSES and trees.weights.all():
+    # Listed for each class, smoothed leaves would outweigh the model's own file.
+    if trees.smoothing and values.shape[1] > 1 and trees.weights.all():
         table = _smoothed_leaves(graph, trees)
     else:
         table = packed(graph, values[is_leaf])
