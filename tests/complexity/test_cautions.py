@@ -6,20 +6,19 @@ import pytest
 
 import woodgrain as wg
 from woodgrain.data.copies import copy_notes
-from woodgrain.data.problem import as_problem
 
 
 def noise(rows):
     return np.random.default_rng(0).random((rows, 3)), np.arange(rows) % 2
 
 
-def test_copies_get_the_same_note_everywhere_unless_groups_hold_them():
+def test_copies_get_a_note_in_the_measures_and_are_held_out_together_in_a_comparison():
     X, y = (np.concatenate([part, part]) for part in noise(50))
     (note,) = wg.measure(X, y).notes
     assert note.startswith("50 of the 100 rows are exact copies")
-    assert wg.hardness(X, y).attrs["notes"] == wg.compare(X, y, methods="tree").notes == (note,)
-    assert not wg.compare(X, y, methods="tree", groups=np.arange(100) % 50).notes
-    assert wg.compare(X, y, methods="tree", groups=np.arange(100) // 2).notes == (note,)
+    assert wg.hardness(X, y).attrs["notes"] == (note,)
+    found = wg.compare(X, y, methods="tree")
+    assert "held out together" in found.notes[0] and found.errors["tree"] > 0.3
 
 
 @pytest.mark.parametrize("values", [2, 3, 5, 8, 40])
@@ -27,7 +26,7 @@ def test_copies_are_counted_as_pandas_counts_them(values):
     X = np.random.default_rng(values).integers(values, size=(200, 3)).astype(float)
     X[X == 1], y = np.nan, np.arange(200) % 2
     copies = pd.DataFrame(X).assign(y=y).duplicated().sum()
-    counts = [int(note.split()[0]) for note in copy_notes(as_problem(X, y))]
+    counts = [int(note.split()[0]) for note in copy_notes(X, y)]
     assert counts == ([copies] if copies >= 20 else [])
 
 
