@@ -1,6 +1,6 @@
 """The additive model: its trees against literal ones, its tables, and its scorecard."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import woodgrain as wg
 from tests.estimator_checks import RANDOM_DRAWS, estimator_checks
 from woodgrain.models.additive.bins import Binned, Guide, _edges, slots
 from woodgrain.models.additive.scorecard import _segments
-from woodgrain.models.additive.trees import Stumps
+from woodgrain.models.additive.trees import Crosses, Stumps
 
 pytestmark = pytest.mark.filterwarnings("ignore::woodgrain.DriftWarning")
 
@@ -80,15 +80,33 @@ def test_a_round_is_the_weighted_mean_of_every_stump():
             trees = [(place == b, every, 3**-0.5, penalty) for b in place]
         else:
             trees = [(place >= b, filled, 1 / 4, penalty) for b in place[2:]]
-            trees += [(place == b, every, 0.3 * (shares[b] if b else 1), penalty) for b in place]
-            trees += [(((shares * filled).cumsum() - shares / 2) * filled, filled, 1, penalty / 12)]
+            trees += [(place == b, every, 0.1 * (shares[b] if b else 1), penalty) for b in place]
+            trees += [
+                (((shares * filled).cumsum() - shares / 2) * filled, filled, 0.3, penalty / 12)
+            ]
         total = np.zeros(own.size)
         for tree, among, prior, ridge in trees:
             tree = (tree - np.average(tree[own.bins], weights=h * among[own.bins])) * among
             step = g @ tree[own.bins] / (h @ tree[own.bins] ** 2 + ridge)
             total += prior * step * (g @ tree[own.bins]) * step * tree
         expected += [*total]
-    np.testing.assert_allclose(stumps.direction(sums[0], 0 * sums[0])[:, 0], expected, atol=1e-9)
+    np.testing.assert_allclose(stumps.direction(sums[0], 0 * sums[0], 1)[:, 0], expected, atol=1e-9)
+
+
+def test_a_pairs_round_is_the_weighted_mean_of_every_product_of_stumps():
+    random = np.random.default_rng(0)
+    pair = [Binned(k, np.arange(2.0), np.arange(4), random.integers(1, 4, 60)) for k in (0, 1)]
+    g, h, cells = random.normal(size=60), random.random(60), pair[0].bins * 4 + pair[1].bins
+    trees = Crosses([pair], 4)
+    trees.prepare(np.bincount(cells, h, 16)[:, None], np.array([0.5]))
+    found = trees.direction(np.bincount(cells, g, 16)[:, None], 2)[cells, 0]
+    expected = np.zeros(60)
+    for cuts in product((2, 3), repeat=2):
+        first, second = (own.bins >= cut for own, cut in zip(pair, cuts, strict=True))
+        tree = (first - first.mean()) * (second - second.mean())
+        step = g @ tree / (h @ tree**2 + 0.5)
+        expected += step * (step * g @ tree) ** 2 * tree / 4
+    np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-8)
 
 
 def test_segments_are_the_best_of_all():

@@ -15,7 +15,7 @@ from woodgrain.models.boosted.losses import Loss, NumberLoss
 Pairs = Sequence[tuple[Binned, Binned]]
 
 _RATE, _MOMENTUM = 0.15, 0.85
-_PENALTY_ROWS = 5  # a leaf is drawn towards 0 as by this many rows
+_PENALTY_ROWS = 2  # a leaf is drawn towards 0 as by this many rows
 _LONGEST_STEP = 1.0  # for any row in one round, in log-odds or logarithms
 _ROUNDS_A_CHECK = 4
 _LEAST_FALL = 3e-5  # of the loss, for each round
@@ -103,15 +103,18 @@ class Boosting:
         self.tables, self.intercepts = 0 * self.tables, np.tile(self.loss.start, len(self.folds))
         self.rounds, self.scores = 0, self._scores()
 
-    def run(self, most: int) -> float:
-        """Boost until the held-out loss stops falling. Returns that loss."""
+    def run(self, most: int, power: int = 2, patience: int = 3) -> float:
+        """Boost until the held-out loss stops falling. Returns that loss.
+
+        A higher `power` is greedier. `patience` counts checks without a fall.
+        """
         least = self.held_out_loss(self.scores)
         best, done = (0, self.tables, self.intercepts), 0
         velocity, motion = np.zeros(self.tables.shape), np.zeros_like(self.scores)
-        while done < min(most, 1.15 * best[0] + 3 * _ROUNDS_A_CHECK):
+        while done < min(most, 1.15 * best[0] + patience * _ROUNDS_A_CHECK):
             for turn in range(min(_ROUNDS_A_CHECK, most - done)):
                 # The momentum grows, so that a weak signal is not overshot.
-                self._round(velocity, motion, min(_MOMENTUM, done / (done + 8)), turn == 0)
+                self._round(velocity, motion, min(_MOMENTUM, done / (done + 8)), power, turn == 0)
                 done += 1
             loss = self.held_out_loss(self.scores)
             if loss + _LEAST_FALL * (done - best[0]) * max(loss, self._floor) < least:
@@ -120,7 +123,9 @@ class Boosting:
         self.rounds, self.scores = self.rounds + rounds, self._scores()
         return least
 
-    def _round(self, velocity: Floats, motion: Array, momentum: float, prepare: bool) -> None:
+    def _round(
+        self, velocity: Floats, motion: Array, momentum: float, power: int, prepare: bool
+    ) -> None:
         """`velocity` is the tables' last change, and `motion` the scores'."""
         (gradients, hessians), singles = self.derivatives(), self._singles
         ones = np.ones(len(gradients), np.float32)
@@ -132,10 +137,10 @@ class Boosting:
                 self._crosses.prepare(sums[singles:], self.penalty)
         sums, direction = self._design.T @ gradients, np.empty(self.tables.shape)
         direction[:singles] = self._stumps.direction(
-            sums[:singles].astype(float), self.tables[:singles]
+            sums[:singles].astype(float), self.tables[:singles], power
         )
         if self.pairs:
-            direction[singles:] = self._crosses.direction(sums[singles:])
+            direction[singles:] = self._crosses.direction(sums[singles:], power)
         direction *= self._allowed
         direction /= self._by_fold(np.abs(direction).sum(axis=0)) + 1e-300
         change = self._design @ direction.astype(np.float32)

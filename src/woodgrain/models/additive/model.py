@@ -196,6 +196,9 @@ class Additive(TableEstimator):
             if not kept[singles:].all():
                 boosting.keep_pairs(kept[singles:])
                 boosting.run(most)
+        # Greedy rounds pass over weak, broad effects, and even ones over narrow spikes.
+        for power in (0, 2):
+            boosting.run(max(most - boosting.rounds, 0), power, patience=1)
 
 
 def _auc(data: Training, rows: Any, proba: Floats) -> float:

@@ -35,10 +35,10 @@ def scorecard(boosting: Boosting, most_rounds: int) -> tuple[Tables, float, Floa
 
     Returns the tables, the unit, and the scores of rows × folds before and after rounding.
     """
-    boosting.run(most_rounds)
+    boosting.run(most_rounds, power=1)
     hessians, folds = boosting.derivatives()[1].astype(float), range(len(boosting.folds))
     boosting.restart(np.column_stack([_columns(boosting, k, hessians[:, k]) for k in folds]))
-    boosting.run(most_rounds)
+    boosting.run(most_rounds, power=1)
 
     loss, exact, rounded = boosting.loss, *np.zeros((2, *boosting.scores.shape))
     unit = _unit(boosting)

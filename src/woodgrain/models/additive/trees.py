@@ -1,8 +1,8 @@
 """One round's small trees, as tables.
 
 A round does not pick one tree. It averages every stump of a column, and every small tree of a
-pair, each weighted by its gain. Steps then stay sharp where the rows insist, and are smooth
-elsewhere. Each array has a line for each bin, and a column for each fold and output.
+pair, each weighted by a power of its gain. Steps then stay sharp where the rows insist, and
+are smooth elsewhere. Each array has a line for each bin, and a column for each fold and output.
 """
 
 from collections.abc import Sequence
@@ -15,15 +15,19 @@ from woodgrain.models.additive.bins import Binned
 PAIR_BINS = 32  # of each column
 
 # Prior weights, beside a weight of 1 for all of a column's cuts together.
-_LONE_BINS, _LINE = 0.3, 1.0
+_LONE_BINS, _LINE = 0.1, 0.3
 _FEWEST_BINS_FOR_BUMPS = 9
 
 
-def _weighted_steps(gradients: Array, inverse_hessians: Array, priors: Array | float) -> Array:
-    """Each tree's Newton step, times its gain and its prior weight."""
+def _weighted_steps(
+    gradients: Array, inverse_hessians: Array, priors: Array | float, power: int
+) -> Array:
+    """Each tree's Newton step, times its prior weight and its gain to this power."""
     steps = gradients * inverse_hessians
-    steps *= steps
-    steps *= gradients
+    if power:
+        gains = steps * gradients
+        for _ in range(power):
+            steps *= gains
     steps *= priors
     return steps
 
@@ -60,17 +64,19 @@ class Stumps:
         self._line = (self._ranks - self._totals(self._ranks * known) / filled) * self._filled
         self._inverse_line = 1 / (self._totals(self._line**2 * known) + penalty / 12)
 
-    def direction(self, gradients: Floats, tables: Floats) -> Floats:
+    def direction(self, gradients: Floats, tables: Floats, power: int) -> Floats:
         whole = self._totals(gradients)
         filled = whole - self._spread(gradients[self.starts])
         above = self._from(gradients) - filled * self._above
-        cuts = _weighted_steps(above, self._inverse_above, self._cut_priors)
-        slopes = _weighted_steps(self._totals(self._line * gradients), self._inverse_line, _LINE)
+        cuts = _weighted_steps(above, self._inverse_above, self._cut_priors, power)
+        slopes = _weighted_steps(
+            self._totals(self._line * gradients), self._inverse_line, _LINE, power
+        )
         if self.constrained:  # a step may be taken back, but no further
             cuts *= (cuts * self._signs >= 0) | (self._rises(tables) * self._signs > 1e-12)
             slopes *= slopes * self._signs >= 0
         alone = gradients - whole * self._alone
-        alone = _weighted_steps(alone, self._inverse_alone, self._bin_priors)
+        alone = _weighted_steps(alone, self._inverse_alone, self._bin_priors, power)
         steps = (self._up_to(cuts) - self._totals(cuts * self._above)) * self._filled
         return steps + slopes * self._line + alone - self._totals(alone * self._alone)
 
@@ -117,8 +123,8 @@ class Crosses:
             self._square_sums(hessians) + penalty[:, None, None, None].astype(np.float32)
         )
 
-    def direction(self, gradients: Array) -> Array:
-        steps = _weighted_steps(self._sums(gradients), self._inverses, self._priors)
+    def direction(self, gradients: Array, power: int) -> Array:
+        steps = _weighted_steps(self._sums(gradients), self._inverses, self._priors, power)
         return (self._first.mT @ steps @ self._second).reshape(len(steps), -1).T
 
     def z_squares(self, gradients: Array, squares: Array) -> Floats:
