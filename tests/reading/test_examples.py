@@ -11,6 +11,8 @@ from woodgrain import InputError, read_table
         ("breast-cancer", (569, 30), 2),
         ("digits", (1797, 64), 10),
         ("tic-tac-toe", (958, 9), 2),
+        ("loans", (5000, 6), 2),
+        ("new-loans", (2000, 6), 2),
         ("rings", (600, 2), 2),
     ],
 )

@@ -64,6 +64,21 @@ def _rings() -> pd.DataFrame:
     return pd.DataFrame({"x": x, "y": y, "class": np.where(outer, "outer", "inner")})
 
 
+def _loans(seed: int, rows: int) -> pd.DataFrame:
+    """Invented loans. Risk rises with debt and late payments, and falls with income and age."""
+    random = np.random.default_rng(seed)
+    age = (21 + random.gamma(3, 7, rows)).clip(max=85).astype(int)
+    income = (random.lognormal(10.3, 0.45, rows) * (age / 40) ** 0.5).round(-2)
+    used, late = random.beta(0.9, 1.6, rows).round(2), random.negative_binomial(0.5, 0.5, rows)
+    home = random.choice(["mortgage", "own", "rent"], rows, p=[0.4, 0.2, 0.4])
+    undeclared = random.random(rows) < 0.08
+    score = 2.5 * used**2 + 1.2 * np.log1p(late) - np.log(income / 30_000) + 0.5 * (home == "rent")
+    score += 0.6 * undeclared - 0.02 * np.minimum(age, 55) + random.logistic(size=rows)
+    columns = {"age": age, "income": np.where(undeclared, np.nan, income), "credit_used": used}
+    columns |= {"late_payments": late, "home": home, "sex": random.choice(["female", "male"], rows)}
+    return pd.DataFrame({**columns, "class": np.where(score > 2.4, "default", "repaid")})
+
+
 EXAMPLES: dict[str, Callable[[], pd.DataFrame]] = {
     "iris": partial(_bundled, "iris"),
     "wine": partial(_bundled, "wine"),
@@ -72,6 +87,8 @@ EXAMPLES: dict[str, Callable[[], pd.DataFrame]] = {
     "tic-tac-toe": _tic_tac_toe,
     "rings": _rings,
     "rents": _rents,
+    "loans": partial(_loans, 0, 5000),
+    "new-loans": partial(_loans, 1, 2000),
 }
 
 
