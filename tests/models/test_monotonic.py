@@ -77,7 +77,7 @@ def test_no_constraint_is_broken(name, task, timed, tmp_path):
     model.fit(X, y, time="opened" if timed else None)
     wg.save(model, tmp_path / "m.wg")
     loaded = wg.load(tmp_path / "m.wg")
-    assert loaded.monotonic_cst == CONSTRAINTS
+    assert loaded.monotonic_cst == CONSTRAINTS and loaded._encoder.types[-1] == "text"
     assert max(worst_break(model, X), worst_break(loaded, X)) < 1e-12
     assert np.ptp(answers(model, sweeps(X, "debt")[:40])) > 0.01
 
@@ -95,6 +95,15 @@ def test_every_objective_keeps_them(name, scoring):
     model = described(name, "regression", scoring=scoring, monotonic_cst=CONSTRAINTS)
     model.set_params(**{"max_iter": 20, "random_state": 0} if name != "linear" else {})
     assert worst_break(model.fit(X, np.exp(y / 4)), X) < 1e-12
+
+
+@pytest.mark.parametrize("slope", [-1, 1])
+@pytest.mark.parametrize("name", ["boosted-forest", "auto"])
+def test_a_trend_in_time_keeps_them(name, slope):
+    X, y = loans(400)
+    X = X.drop(columns="note").assign(opened=pd.date_range("2020", periods=400))
+    model = described(name, "regression", random_state=0, monotonic_cst=CONSTRAINTS)
+    assert worst_break(model.fit(X, y + slope * np.arange(400) / 10, time="opened"), X) < 1e-12
 
 
 def test_a_scorecard_keeps_them():

@@ -105,8 +105,8 @@ def subgroups(evaluation: Evaluation) -> list[Listing]:
     if not rates:
         return [Listing(lead, headings, scores, 1, notes)]
     errors = (
-        f"How often it answers {str(evaluation.positive)!r}, does so for the other rows (false "
-        "positives), and fails to for those rows (false negatives):"
+        f"How often it flags a row as {str(evaluation.positive)!r}, flags the other rows (false "
+        "positives), and misses the true ones (false negatives):"
     )
     names = [by, "flagged", "false pos.", "90% interval", "false neg.", "90% interval"]
     return [Listing(lead, headings, scores, 1), Listing(errors, names, rates, 1, notes)]
