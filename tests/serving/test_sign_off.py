@@ -88,6 +88,11 @@ def test_the_linear_table_adds_up_to_the_positive_class():
     assert total == pytest.approx(logit(wg.load("line").predict_proba(row)[0, 0]), abs=1e-6)
 
 
+def test_the_linear_table_owns_up_to_a_trend():
+    woodgrain("fit", "demo:rents", "--model", "m", "--method", "linear", "--time", "listed")
+    assert "before a trend in time" in " ".join(woodgrain("explain", "--model", "m").stdout.split())
+
+
 def test_subgroups_by_a_column_that_the_model_lacks():
     words = "evaluate", "new.csv", "--model", "card", "--by", "region"
     found = json.loads(woodgrain(*words, "--json", "--html", "page.html").stdout)

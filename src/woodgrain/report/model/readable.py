@@ -35,8 +35,13 @@ def sum_of(model: Any, whole: Any) -> str:
     output = model._output
     what = "the prediction" if output.exposure is None else "the predicted rate"
     if output.log1p:
-        return f"the logarithm of 1 plus {what}"
-    return f"the logarithm of {what}" if _logged(model) else what
+        what = f"the logarithm of 1 plus {what}"
+    elif _logged(model):
+        what = f"the logarithm of {what}"
+    if (trend := model._trend) is None:
+        return what
+    scaled = trend.multiplies and not _logged(model)
+    return f"{what}, before a trend in time {'multiplies it' if scaled else 'is added'}"
 
 
 def constraints(model: Any) -> list[str]:
