@@ -4,8 +4,8 @@
 
 FOLDER holds each table as NAME.parquet. Its index.csv also has each table's `task`, `target` and
 `text_columns`, which only CatBoost is told. The method "dropped" is `auto` without those columns,
-and "categories" is `auto` with them as categories. The loss is the log loss or the RMSE. Each peer
-may run from an environment of its own, since results are kept in --results as they come.
+and "encoder=NAME" is `auto` with a pretrained encoder. The loss is the log loss or the RMSE. Each
+peer may run from an environment of its own, since results are kept in --results as they come.
 """
 
 import argparse
@@ -91,9 +91,7 @@ def prepared(method: str, split: Split, texts: list[str]) -> tuple[Any, Split]:
         return model, changed(lambda X: woodgrain.as_text(X, encoder=method.partition("=")[2]))
     if method == "dropped":
         split = changed(lambda X: X.drop(columns=texts).assign(constant=0.0))
-    elif method == "categories":
-        split = changed(lambda X: X.astype(dict.fromkeys(X.select_dtypes("str"), "category")))
-    return own("auto" if method in ("dropped", "categories") else method, split, regression), split
+    return own("auto" if method == "dropped" else method, split, regression), split
 
 
 def score(method: str, split: Split, texts: list[str]) -> dict[str, float]:
@@ -125,9 +123,10 @@ def main() -> None:
                 found = score(
                     method, read_split(given.folder, table), table.text_columns.split(";")
                 )
-                (given.results / method).mkdir(parents=True, exist_ok=True)
+                kept = given.results / method.replace("/", "-")
+                kept.mkdir(parents=True, exist_ok=True)
                 # Peers run from other environments, so CPU times are compared across runs.
-                (given.results / method / f"{name}.json").write_text(json.dumps(found | {"run": 0}))
+                (kept / f"{name}.json").write_text(json.dumps(found | {"run": 0}))
                 print(name, method, *(f"{k} {v:.4g}" for k, v in found.items()), flush=True)
     report(given.results, index, given.reference)
 

@@ -10,7 +10,7 @@ from woodgrain._base.errors import InputError
 from woodgrain._base.words import counted, listed
 from woodgrain.data.columns import Columns
 from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, Training
-from woodgrain.data.kinds.category import FEW_VALUES, MOST_VALUES
+from woodgrain.data.kinds.category import FEW_VALUES, LEAST_ROWS, MOST_VALUES
 from woodgrain.evaluation.objectives import Objective
 from woodgrain.evaluation.testing import fit_and_test
 from woodgrain.models.trend import has_trend
@@ -23,6 +23,7 @@ _FEWEST_TO_BOOST = 200
 _MOST_SMALL_WORK = 300  # columns × classes; beyond, boosting would take most of a small fit's time
 _SMALL, _HUGE = 2000, 200_000  # rows
 _MOST_LINEAR_TERMS, _MOST_LINEAR_CELLS = 300, 5e7  # beyond, it would cost more than boosting
+_MOST_CELLS_WITH_TEXT = 2e7
 _FIRST_TREES, _ROUNDS = 30, 400
 _HALF_LIFE, _PLAIN = 0.15, {"pairs": False, "directions": False}
 _FOREST_SAMPLE, _MOST_FOREST_ROWS = 0.6, 50_000
@@ -74,8 +75,8 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
             candidates[f"{FOREST}:scoring=rmse"] = candidates.pop(FOREST)
     terms = linear_terms(data.columns, classes)
     narrow = terms <= _MOST_LINEAR_TERMS and rows * terms <= _MOST_LINEAR_CELLS * max(classes, 2)
-    # Words add up, so a linear model makes the best use of a text's scores.
-    narrow |= rows <= _HUGE and any(own.model.width > 1 for own in data.columns.texts.values())
+    if any(own.model.width > 1 for own in data.columns.texts.values()):
+        narrow |= rows * terms <= _MOST_CELLS_WITH_TEXT  # words add up, so it is worth more time
     if rows <= _SMALL or narrow:
         candidates["logistic" if classes else "linear"] = {}
     if has_trend(data.columns, data.structure):
@@ -122,7 +123,11 @@ def _in_time_order(
 
 def linear_terms(columns: Columns, classes: int) -> int:
     """About how many weights a linear model learns. A number counts as two classes."""
-    return sum(min(len(levels or [0]), MOST_VALUES) for levels in columns.levels) * max(classes, 2)
+    sizes = [len(levels or [0]) for levels in columns.levels]
+    for j, own in columns.texts.items():  # of a text's values, only those that repeat are levels
+        counts = np.unique(columns.values[:, j], return_counts=True)[1]
+        sizes[j] = own.model.width + int(np.count_nonzero(counts >= LEAST_ROWS))
+    return sum(min(size, MOST_VALUES) for size in sizes) * max(classes, 2)
 
 
 def fit_candidate(model: Any, data: Training, seed: int) -> Floats:
