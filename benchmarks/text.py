@@ -81,6 +81,8 @@ def prepared(method: str, split: Split, texts: list[str]) -> tuple[Any, Split]:
             allow_writing_files=False,
             thread_count=1,
         )
+        dates = list(split.X_train.select_dtypes("datetime"))
+        split = changed(lambda X: X.assign(**{n: X[n].astype("int64") for n in dates}))
         return model, changed(
             lambda X: X.assign(**{n: X[n].astype(object).fillna("").astype(str) for n in words})
         )
