@@ -85,7 +85,7 @@ class Problem:
         """How much each class counts in the input: its rows, times their mean weight."""
         if (weights := self.structure.weights) is None:
             return 1.0 * self.given_counts
-        return self.given_counts * np.bincount(self.labels, weights) / self.counts
+        return np.bincount(self.labels, weights).astype(float) * self.given_counts / self.counts
 
     @property
     def baseline(self) -> float:
