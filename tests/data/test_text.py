@@ -35,6 +35,7 @@ LAST = ["Park", "Stone", "Hill", "Marsh", "Wood", "Brook", "Field", "Lake", "For
         (lambda k: f"配送が{chr(0x4E00 + k)}遅くて困りました", "text"),
         (lambda k: ["very good indeed thank you", "not good at all sorry"][k % 2], "category"),
         (lambda k: f"Order {k}", "category"),
+        (lambda k: f"{FIRST[k % 10]}_{LAST[k // 10]}".upper(), "category"),
         (lambda k: f"{k * 2654435761:08x}-ab-{k:04x}", "category"),
         (lambda k: f"{k + 1} {LAST[k % 10]} Street, Springfield", "category"),
         (lambda k: f"{LAST[k % 10]}straße {k + 1}, Bad Homburg", "category"),

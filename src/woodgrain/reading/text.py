@@ -29,7 +29,7 @@ _STREET = re.compile(
     r"\d+.{0,40}|"
     r"(?-i:.{0,70}, [A-Z]{2} \d{5}(-\d{4})?)"
 )
-_PIECES = re.compile(r"[^\s,;|/_:+-]+")
+_PIECES = re.compile(r"[^\s,;|/]+")  # AAT_ECOLI and ab-cd are one each
 
 
 def is_text_column(name: str, values: Sequence[str], counts: Ints) -> bool:
