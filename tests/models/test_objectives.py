@@ -268,11 +268,12 @@ def test_intervals_follow_an_exposure_that_training_never_had():
     assert wg.contributions(model, X)["base"][0] == pytest.approx(y.mean(), rel=0.25)
 
 
-def test_cart_fitted_for_a_median_ignores_wild_values():
+@pytest.mark.parametrize("name", ["cart", "boosted-forest"])
+def test_a_model_fitted_for_a_median_ignores_wild_values(name):
     X, _ = amounts(800, 0)
     y = 5.0 * (X["a"] > 0) + 3 * (X["b"] > 0.4) + np.random.default_rng(1).normal(0, 0.1, 800)
     wild = y + 1e4 * (np.arange(800) % 50 == 0)
-    model = wg.make_regressor("cart", scoring="mae", random_state=0).fit(X, wild)
+    model = quick(name, "regression").set_params(scoring="mae").fit(X, wild)
     assert np.abs(model.predict(X) - y).mean() < 0.2
 
 

@@ -106,7 +106,10 @@ class Pinball(Objective):
 
     def working_weights(self, y: Floats, predicted: Floats, rounded: float = 1e-3) -> Floats:
         sizes = np.abs(y - predicted)
-        usual = max(np.median(sizes[:: len(y) // 1000 + 1]), 0.1 * sizes.mean()) or 1
+        some = np.sort(sizes[:: len(y) // 1000 + 1])
+        # Most residuals may be 0, and a few wild ones may make up the mean.
+        mean = min(sizes.mean(), some[len(some) * 19 // 20] or np.inf)
+        usual = max(some[len(some) // 2], 0.1 * mean) or 1
         return np.abs(self.quantile - (y < predicted)) / np.maximum(sizes / usual, rounded)
 
 
