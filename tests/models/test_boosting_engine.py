@@ -88,8 +88,10 @@ def test_cuts_lie_midway_between_values_in_any_unit_and_beside_zero(unit):
         X, NumberLoss("squared_error", X[:, 0] / unit, np.ones(ROWS), Objective()), num_leaves=4
     )
     booster.advance(1)
-    nodes = booster.trees(1, range(5), 1).arrays.nodes
-    assert np.sort(nodes["threshold"][nodes["child"] > 0]) / unit == pytest.approx([-1.5, 0.5, 1.5])
+    tree = booster.trees(1, range(5), 1)
+    cuts = [tree.cut(node) for node in np.flatnonzero(tree.arrays.nodes["child"])]
+    found = sorted(threshold / weights[0] / unit for _, _, weights, threshold in cuts)
+    assert found == pytest.approx([-1.5, 0.5, 1.5])
 
 
 def test_a_fit_leaves_lightgbms_log_level_as_it_was(capfd):

@@ -110,8 +110,8 @@ class Structure:
         return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
 
     def partition(self, rows: int, random: np.random.Generator, count: int) -> Ints:
-        """A part for every row, for cross-fitting. A group, or else a stretch of time, is whole."""
-        if self.time is not None and self.groups is None:
+        """A part for every row, for cross-fitting. A stretch of time, or else a group, is whole."""
+        if self.time is not None:
             return _stretches(self.time, count)
         units = np.arange(rows) if self.groups is None else self.groups
         return random.permutation(units.max() + 1)[units] % count

@@ -203,7 +203,14 @@ def test_any_failure_of_a_classifier_leaves_only_its_cell_empty():
 
 def test_a_study_takes_every_flag_for_reading_that_its_command_offers(tmp_path):
     flags = {field.name: None for field in fields(Folder)[1:]}
-    flags |= {"drop": (), "categorical": (), "use": (), "missing": (), "read_share": 1.0}
+    flags |= {
+        "drop": (),
+        "categorical": (),
+        "use": (),
+        "missing": (),
+        "text": (),
+        "read_share": 1.0,
+    }
     assert list(study(write(tmp_path / "in", good=blobs(0)), **QUICK, **flags).unread) == []
 
 
