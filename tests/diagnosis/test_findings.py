@@ -119,6 +119,19 @@ def test_near_copies_of_a_strong_column_are_named_together(numeric):
     assert (finding.severity, set(finding.columns)) == ("note", {"net", "gross"})
 
 
+def test_a_job_title_and_a_hiring_date_are_no_reason_for_distrust():
+    random = np.random.default_rng(0)
+    titles = np.minimum(random.zipf(1.18, 1500), 400 + random.integers(200, size=1500))
+    days, pay = random.integers(9000, size=1500), random.normal(size=600)
+    X = pd.DataFrame({"title": [f"t{k}" for k in titles], "noise": random.normal(size=1500)})
+    (finding,) = found(group, X, pay[titles] + random.normal(size=1500) / 10)
+    assert finding.severity == "note"
+    dates = pd.Timestamp("1995") + pd.to_timedelta(days, "D")
+    for name, severity in {"HireDate": "note", "paid on": "warning"}.items():
+        (finding,) = found(time, X[["noise"]].assign(**{name: dates}), X["noise"] - days / 900)
+        assert finding.severity == severity
+
+
 def test_one_strong_cause_of_a_number_is_no_warning():
     X, _ = table()
     y = (X["a"] + np.random.default_rng(1).normal(0, 0.25, len(X))).to_numpy()

@@ -126,7 +126,7 @@ def analyze(
         notes = [note for note in (*notes, conflicting.note) if note and note != count]
     return Analysis(
         task=problem.task,
-        target=None if getattr(y, "name", None) is None else str(y.name),
+        target=name if isinstance(name := getattr(y, "name", None), str) and name else None,
         verdict=make_verdict(models, parts),
         budget=budget,
         budget_segments=models.budget_segments,

@@ -21,7 +21,7 @@ Cause = Literal["overlap", "noise", "boundary", "rows"]
 PARTS = ("boundary", "rows", "overlap")
 TIMES = (1, 2, 4, 8, 16)  # the table's rows, in the outlook. The budget reaches the last
 _FADING = 0.8  # each doubling of the rows gains this share of what the last one did
-_ENDLESS = 1.5  # times the fall that is forecast at best, which endless rows may reach
+_ENDLESS = 1.75  # times the fall that is forecast at best, which endless rows may reach
 
 
 class Band(NamedTuple):
@@ -72,7 +72,7 @@ class Outlook:
         """Bounds on the best score of any model on endless rows, if no loss is below `forced`."""
         if self.fall is None:
             return None
-        most = self.at(self.given * TIMES[-1]).high
+        most = self.loss.high  # the model at hand may be the best already
         least = self.loss.low * self._kept(self.given * TIMES[-1])[2] ** _ENDLESS
         low, high = sorted(map(self.score.loss, (min(max(least, forced), most), most)))
         return low, high
@@ -110,7 +110,7 @@ def error_budget(outlook: Outlook, excess: Band) -> pd.DataFrame | None:
     # A linear model that is ahead of the best by luck has some of the rows' gain already.
     overlap, boundary = min(frame["loss"]["overlap"], whole), frame["loss"]["boundary"]
     frame["loss"] = [boundary, max(whole - boundary - overlap, 0.0), overlap]
-    frame["low"] = np.minimum(frame["low"], frame["loss"])
+    frame["low"], frame["high"] = frame.min(axis=1), frame.max(axis=1)
     frame.insert(1, "share", frame["loss"] / (whole or 1))
     return frame
 

@@ -26,14 +26,13 @@ from woodgrain.evaluation.scores import SCORES, Score
 SIGNALS = ("disagreement", "lag", "curvature")
 _FAINT = 0.05  # added to each signal, since one near zero is mostly luck
 _STRONGEST = 4.0  # no ratio of losses counts for more than e to this power
-_FLAT = 0.03  # of curvature, up to which a linear model is as good as any
+_FLAT = 0.08  # of curvature, up to which a linear model is as good as any
 # Forests lag far behind on a plane, which says nothing of what more rows would give.
 _LAG_ON_A_PLANE, _LAG_BY_CURVATURE = 0.2, 4.0
 # A linear model's excess loss falls as 1 / rows, so a slight slope is all that is left to gain. A
 # steep one has not begun to flatten, and holds for all four doublings.
 _SLOPES, _DOUBLINGS = (0, 0.4), (1, 4)
 _USUAL_MISS, _PENALTY = 0.1, 0.1  # of a share, beyond which misses count linearly; of the powers
-_NEW_FAMILY = 1.1  # times the atlas's own misses
 
 
 class Evidence(NamedTuple):
@@ -104,7 +103,7 @@ class Forecaster:
             f_scale=_USUAL_MISS,
         ).x
         misses = np.abs(_angle(shares(powers)) - _angle(removed))
-        return cls(powers, _NEW_FAMILY * float(np.quantile(misses, COVERAGE)))
+        return cls(powers, float(np.quantile(misses, COVERAGE)))
 
     def fall(self, case: Mapping[str, Any], pattern: bool) -> Band:
         """Of the loss's logarithm. A `pattern` too fine for the rows at hand looks like none."""

@@ -13,9 +13,9 @@ COVERAGE = 0.9
 NORMAL_MARGIN = 1.645  # standard errors on each side of such an interval
 # The folds' models share their rows, so their losses are correlated, and vary so much more.
 CROSS_VALIDATED = 1.15
-# They also have fewer rows than the final model, whose loss may be lower by this share at 500 rows.
-# The share falls as a power of the rows. `benchmarks.budget` tests all three.
-_PESSIMISM, _FADING = 0.06, 0.25
+# They also have fewer rows than the final model. At 500 rows its loss may be lower by this share,
+# times the share of a constant's loss that they removed. That falls as a power of the rows.
+_PESSIMISM, _FADING = 0.2, 1 / 3
 
 
 def margin(influence: Floats, clusters: Ints | None = None) -> float:
@@ -58,8 +58,9 @@ def interval(score: Score, held: HeldOut, clusters: Ints | None = None) -> tuple
     else:
         factor = math.exp(min(half / loss, 50)) if loss else 1.0
         ends = loss / factor, loss * factor
-    if held.cross_validated:
-        ends = ends[0] * (1 - _PESSIMISM * (500 / max(len(held), 50)) ** _FADING), ends[1]
+    if held.cross_validated and (constant := score.loss(score.baseline(held))) > loss:
+        pessimism = _PESSIMISM * (1 - loss / constant) * (500 / max(len(held), 50)) ** _FADING
+        ends = ends[0] * (1 - pessimism), ends[1]
     low, high = sorted(map(score.loss, ends))
     return min(low, value), max(high, value)
 

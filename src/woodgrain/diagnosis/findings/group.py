@@ -24,6 +24,9 @@ _ALIKE = 0.06  # the least correlation of the target between two rows of a group
 _MOST_TRIED = 2
 # With fewer, new rows are likely to come from the same groups, as they do for regions or shops.
 _MANY_GROUPS = 100
+# A category such as a job title has a few common values and a long tail. Its effective number of
+# groups (the inverse Simpson index) is then under this share of them, and new rows repeat old ones.
+_LONG_TAILED = 0.25
 
 
 def applies(context: Context) -> bool:
@@ -71,7 +74,10 @@ def _tried(context: Context, table: Problem, j: int) -> Finding | None:
         "score_shuffled": context.score(shuffled),
         "score_together": context.score(together),
     }
-    grave = count >= _MANY_GROUPS or suggests_identifier(name) or drop.after > 2 * drop.before
+    effective = len(groups) ** 2 / np.sum(np.bincount(groups) ** 2.0)
+    category = effective < _LONG_TAILED * count
+    grave = not category and (count >= _MANY_GROUPS or drop.after > 2 * drop.before)
+    grave = grave or suggests_identifier(name)
     return Finding("group", "warning" if grave else "note", (name,), message, action, evidence)
 
 

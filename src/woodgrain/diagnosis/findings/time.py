@@ -5,9 +5,9 @@ from the earlier rows alone, and once from shuffled ones.
 """
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from woodgrain.diagnosis.findings.drop import Drop
 from woodgrain.reading.names import suggests_date, suggests_period
 
 _MOST_DATES = 2
+# Such a date gives an age or a tenure, and not the order in which the rows arose.
+_ORIGIN = re.compile(r"birth|(?<![a-z])(born|dob|hired?|hiring|built|founded)(?![a-z])")
 _SORTED = 0.9  # the steps in one direction less those in the other, as a share of all
 _RUNS = 4  # of each class, at most, in a file that is sorted by class
 
@@ -37,7 +39,7 @@ def find(context: Context) -> Iterator[Finding]:
     if (by_place := _split(sample.rows.astype(float))) and not _is_sorted(sample):
         splits[None] = by_place
     found = (_tried(context, name, *split) for name, split in splits.items())
-    yield from islice(filter(None, found), 1)
+    yield from sorted(filter(None, found), key=lambda finding: finding.severity != "warning")[:1]
 
 
 def _dated_splits(sample: Problem) -> dict[str | None, tuple[Ints, Ints]]:
@@ -92,7 +94,9 @@ def _tried(context: Context, name: str | None, earlier: Ints, later: Ints) -> Fi
         "score_shuffled": context.score(context.shuffled),
         "score_later": context.score(forward),
     }
-    return Finding("time", "warning", (name,) if name else (), message, action, evidence)
+    origin = _ORIGIN.search(re.sub("(?<=[a-z])(?=[A-Z])", " ", name or "").lower())
+    severity = "note" if origin else "warning"
+    return Finding("time", severity, (name,) if name else (), message, action, evidence)
 
 
 def _is_sorted(sample: Problem) -> bool:

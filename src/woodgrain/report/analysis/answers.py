@@ -137,12 +137,12 @@ def cause(analysis: AnalysisResult) -> Answer:
         return Answer(question, "Cannot tell.", "There is no score to explain.")
     if analysis.over_time and analysis.over_time.change:
         short, detail = over_time.change(analysis.over_time, _score(analysis))
-        return Answer(question, short, f"{detail} The budget counts that loss among the rest.")
+        return Answer(question, short, f"{detail} The budget does not set that loss apart.")
     if not _found_a_pattern(analysis):
         detail = "The columns may say nothing of the target, or the rows may be too few to show it."
         return Answer(question, "No model found a clear pattern.", detail + _unused(analysis))
     if not (parts := budget.parts(analysis)):
-        if verdict.difficulty == "easy":
+        if verdict.difficulty == "easy" or analysis.budget is not None:
             return Answer(question, "Little.", "The best model is close to a perfect score.")
         return Answer(question, "There is no error budget.", analysis.undefined["budget"])
     boundary, rows, overlap = parts

@@ -65,9 +65,10 @@ def amount(score: Score, loss: float) -> str:
 
 
 def titles(analysis: AnalysisResult) -> dict[str, str]:
-    if analysis.task == "regression":
-        return {"boundary": "A curved shape", "rows": "Too few rows", "overlap": "Noise"}
-    return {"boundary": "A curved boundary", "rows": "Too few rows", "overlap": "Overlap"}
+    curved, left = ("shape", "Noise") if analysis.task == "regression" else ("boundary", "Overlap")
+    if analysis.over_time and analysis.over_time.change:
+        left += " and change"
+    return {"boundary": f"A curved {curved}", "rows": "Too few rows", "overlap": left}
 
 
 def parts(analysis: AnalysisResult) -> list[Part]:
