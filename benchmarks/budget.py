@@ -138,11 +138,11 @@ def jobs(data: Path, check: str) -> Iterator[Job]:
                 yield f"{path.name}~{rows}~0", partial(of_table, path, rows)
     elif check == "floor":
         for name, source in sources(data).items():
-            for rows in (200, 3000):
+            for rows in (200, 500, 3000):
                 yield f"{name}~{rows}~0", partial(of_source, name, source, rows, 0, False)
     elif check == "cause":
         for name, (_, rows, source) in PLANTED.items():
-            for draw in range(2):
+            for draw in range(3):
                 grown = "classes" in name and not draw
                 work = partial(of_source, f"P {name}", source, rows, draw, grown)
                 yield f"{name}~{rows}~{draw}", work

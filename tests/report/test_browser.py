@@ -64,7 +64,7 @@ def test_the_verdict_comes_first_and_nothing_is_cut_off(visit, analysis, width, 
     ask = visit(analysis.to_html(), width, media)
     assert ask("document.querySelector('h1').innerText").startswith(opening(analysis))
     ask(every("details", "e.open = true"))
-    assert ask("document.querySelector('.tiles').getBoundingClientRect().bottom") < 800
+    assert ask("document.querySelector('.stages, .tiles').getBoundingClientRect().bottom") < 800
     assert ask("document.documentElement.scrollWidth") <= width
     assert max(ask(every(".scroll", "e.scrollWidth - e.clientWidth"))) <= 1
     boxes = ask(every(".plot text", "e.getBoundingClientRect()"))

@@ -123,7 +123,7 @@ def _relative(losses: Floats, sizes: Floats, weights: Floats) -> Floats:
         return losses
     size, loss = (np.log(own[known] / mass[known]) for own in (size, loss))
     size -= size.mean()
-    return losses / sizes ** np.clip(size @ loss / max(size @ size, 1e-12), 0, _MOST_POWER)
+    return losses / sizes ** np.clip(size @ loss / max(float(size @ size), 1e-12), 0, _MOST_POWER)
 
 
 def _halves(rows: int, clusters: Ints | None) -> tuple[Ints, Ints]:

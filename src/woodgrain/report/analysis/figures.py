@@ -25,6 +25,7 @@ from woodgrain.report.figures import (
 from woodgrain.report.formats import shortened
 
 _OTHER = "#b9b0a3"
+_DASHES: dict[str, Any] = {"ls": "", "marker": "_", "ms": 18, "mew": 1.5}
 
 
 def curve_figure(analysis: AnalysisResult) -> Markup:
@@ -92,7 +93,7 @@ def effect_figure(analysis: AnalysisResult, effect: Effect) -> Markup:
             shown, title = {classes.index(positive): ACCENT}, f"share of “{_label(positive)}”"
         else:
             shown, title = dict(enumerate(COLOURS[: len(classes)])), "share of each class"
-        line = {} if effect.ordered else {"ls": "", "marker": "_", "ms": 18, "mew": 1.5}
+        line = {} if effect.ordered else _DASHES
         dots = []
         for k, colour in shown.items():
             axes.plot(places, effect.predicted[:, k], color=colour, **line)
