@@ -10,7 +10,7 @@ PICTURE = Path(__file__).parents[1] / "docs" / "images" / "report.png"
 BROWSER = (
     "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync "
     "--disable-background-networking --disable-component-update --hide-scrollbars "
-    "--window-size=960,900"
+    "--window-size=960,1000"
 )
 
 with tempfile.TemporaryDirectory() as folder:

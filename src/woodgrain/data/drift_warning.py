@@ -30,7 +30,7 @@ def drift_note(encoder: Encoder, summary: Summary | None, columns: Columns) -> s
         columns = columns.take(generator(0, "drift").choice(len(columns), _MOST_ROWS, False))
     changes = [*_unknown_values(schema, summary, columns)]
     if summary is not None and min(len(columns), summary.rows) >= _FEWEST_ROWS:
-        glance = _Glance(schema, summary, columns)
+        glance = _SmallBatch(schema, summary, columns)
         changes += [*glance.blank(), *glance.moved(), *glance.stuck(whole)]
         changes += _unknown_words(encoder, columns)
     lead = "The new rows differ from those that the model learnt from."
@@ -54,7 +54,7 @@ def _unknown_values(schema: Schema, summary: Summary | None, columns: Columns) -
         if share <= (1 + expected) / 2 or set(known) == {MISSING}:
             continue
         if summary is not None:
-            rows *= _Glance(schema, summary, columns).worth(j, FROM_LAST_EDGE)[1] / len(columns)
+            rows *= _SmallBatch(schema, summary, columns).worth(j, FROM_LAST_EDGE)[1] / len(columns)
         if rows * (rel_entr(share, expected) + rel_entr(1 - share, 1 - expected)) > _SURPRISE:
             yield (
                 f"Most values of {schema.names[j]!r} are unknown to it, such as "
@@ -72,7 +72,7 @@ def _unknown_words(encoder: Encoder, columns: Columns) -> Iterator[str]:
             yield f"Most words in {columns.names[j]!r} are unknown to it, such as {examples}."
 
 
-class _Glance:
+class _SmallBatch:
     """A few new rows. Each check is quick until it finds something, and then weighs that."""
 
     def __init__(self, schema: Schema, summary: Summary, columns: Columns) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from woodgrain._base.arrays import Bools, Floats, Ints
-from woodgrain.diagnosis.budget import Outlook
+from woodgrain.diagnosis.budget import TIMES, Outlook
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.diagnosis.leaderboard import Leaderboard
 from woodgrain.diagnosis.learning_curve import LearningCurve
@@ -60,7 +60,8 @@ def next_steps(
             yield Step("rows", gain, (_COLLECTED - 1) * given)
             yield Step("all rows", outlook.gain(given).value, given)
         for one in segments[segments["part"] == "overlap"].sort_values("gain")[-1:].itertuples():
-            yield Step("columns", one.gain * loss, round(one.row_share * given), one.rule)
+            gain = min(one.gain * loss, outlook.at(TIMES[-1] * given).value)  # the whole overlap
+            yield Step("columns", gain, round(one.row_share * given), one.rule)
         doubted = np.isin(np.arange(len(best)), suspects)
         yield Step("labels", _share_gained(experiment, best, doubted) * loss, len(suspects))
 
