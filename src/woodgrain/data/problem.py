@@ -85,7 +85,8 @@ class Problem:
         """How much each class counts in the input: its rows, times their mean weight."""
         if (weights := self.structure.weights) is None:
             return 1.0 * self.given_counts
-        return np.bincount(self.labels, weights).astype(float) * self.given_counts / self.counts
+        totals = np.bincount(self.labels, weights) * self.given_counts / self.counts
+        return totals.astype(np.float64)
 
     @property
     def baseline(self) -> float:
