@@ -157,3 +157,21 @@ def test_many_classes_are_refused():
     X, y = loans(60)
     with pytest.raises(wg.InputError, match="two classes or a number"):
         wg.AdditiveClassifier(monotonic_cst={"debt": 1}).fit(X, np.digitize(y, [0, 2]))
+
+
+def test_a_position_is_refused_where_a_named_column_would_shift_it():
+    X = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (50, 3)), columns=["w", "a", "b"])
+    for given in ({1: 1}, [0, 1, 0]):
+        with pytest.raises(wg.InputError, match="position in monotonic_cst"):
+            wg.fit(X, X["a"], "linear", sample_weight="w", monotonic_cst=given)
+        with pytest.raises(wg.InputError, match="position in monotonic_cst"):
+            wg.make_regressor("linear", monotonic_cst=given).fit(X, X["a"], "w")
+
+
+def test_a_wrong_direction_is_found_though_a_related_column_takes_over_its_effect():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(
+        random.normal(size=(600, 1)) + random.normal(0, 0.15, (600, 2)), columns=["a", "b"]
+    )
+    with pytest.warns(UserWarning, match="runs against the constraint on 'a'"):
+        wg.fit(X, X["a"] + random.normal(0, 0.5, 600), "linear", monotonic_cst={"a": -1})

@@ -183,3 +183,20 @@ def test_rows_beyond_the_tests_are_named():
 )
 def test_lengths_in_words(count, text):
     assert length_text(count * DAY, dated=True) == text
+
+
+def test_a_quantiles_shift_does_not_learn_the_drift_of_the_rows_that_test_it():
+    random, time = np.random.default_rng(0), np.arange(400)
+    X = random.normal(size=(400, 1))
+    model = wg.fit(X, 0.25 * time + X[:, 0], "linear", "mae", time=time)
+    assert model.evaluation_.scores["mae"] > 10  # with the drift known, it would be about 7
+
+
+def test_a_column_that_changes_slowly_but_is_no_trend_is_learnt_from():
+    random, price = np.random.default_rng(0), np.repeat([3.0, 5, 2, 6, 4, 7, 3, 5], 50)
+    X = pd.DataFrame({"day": np.arange(400), "price": price})
+    model = wg.fit(X, 100 - 8 * price + random.normal(size=400), "linear", time="day")
+    cheap, dear = model.predict(pd.DataFrame({"day": 401, "price": [2.0, 7]}))
+    assert cheap - dear == pytest.approx(40, rel=0.2)
+    with pytest.warns(wg.DriftWarning, match="'day' is missing in 1 row"):
+        model.predict(pd.DataFrame({"day": [401, np.nan], "price": 3.0}))

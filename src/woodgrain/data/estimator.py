@@ -25,7 +25,7 @@ from woodgrain.data.graph import Node, NoGraph
 from woodgrain.data.many_levels import encode_training, level_statistics, with_statistics
 from woodgrain.data.matching import Matcher
 from woodgrain.data.missing import with_indicators
-from woodgrain.data.monotonic import Constraints, constrained, constraints_of
+from woodgrain.data.monotonic import Constraints, check_named, constrained, constraints_of
 from woodgrain.data.problem import check_no_exposure, class_order
 from woodgrain.data.rounding import without_noise
 from woodgrain.data.row_arguments import RowArguments, normalised
@@ -203,6 +203,7 @@ class TableEstimator(BaseEstimator):
 
     def _training(self, X: Any, y: Any, arguments: RowArguments, final: bool = False) -> Training:
         """Check and encode the input. A fit to the user's own `X` is always `final`."""
+        check_named(getattr(self, "monotonic_cst", None), arguments)
         X, arguments = arguments.from_columns(X)
         relearn, by_user = not self._is_warm(), not isinstance(X, Columns)
         if not relearn and arguments.exposure_name is not None:

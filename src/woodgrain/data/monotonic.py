@@ -10,6 +10,7 @@ from woodgrain._base.arrays import Floats
 from woodgrain._base.errors import InputError
 from woodgrain._base.words import counted, listed
 from woodgrain.data.encoder import Encoder
+from woodgrain.data.row_arguments import RowArguments
 from woodgrain.data.schema import Schema
 from woodgrain.data.steps import Missing, Number, Step
 
@@ -83,3 +84,15 @@ def constrained(encoder: Encoder, constraints: Constraints) -> Encoder:
     kept = [keeps_order(step, constraints) for step in encoder.step_of]
     steps = tuple(step for step in encoder.steps if keeps_order(step, constraints))
     return Encoder(encoder.schema, steps, encoder.coded_offset[kept], encoder.coded_unit[kept])
+
+
+def check_named(given: Any, arguments: RowArguments) -> None:
+    """Positions would shift when the named columns of groups, weights or exposure leave `X`."""
+    keys = [key for key, _ in given.items()] if hasattr(given, "items") else [0]
+    by_name = given is None or all(isinstance(key, str) for key in keys)
+    named = (arguments.groups, arguments.sample_weight, arguments.exposure)
+    if not by_name and (leaving := [name for name in named if isinstance(name, str)]):
+        raise InputError(
+            f"The model does not learn from {listed(leaving)}, so a position in monotonic_cst is "
+            "ambiguous. Give it as {column's name: 1 or -1}."
+        )

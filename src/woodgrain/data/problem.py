@@ -84,7 +84,7 @@ class Problem:
     def class_weights(self) -> Floats:
         """How much each class counts in the input: its rows, times their mean weight."""
         if (weights := self.structure.weights) is None:
-            return 1.0 * self.given_counts
+            return self.given_counts.astype(np.float64)
         totals = np.bincount(self.labels, weights) * self.given_counts / self.counts
         return totals.astype(np.float64)
 

@@ -102,8 +102,13 @@ class Horizon:
         return length_text(times * self.reach, dated) + ("" if dated else f" in {name!r}")
 
     def note(self, columns: Columns) -> str | None:
-        """For new rows that lie further ahead than any that were tested."""
+        """For new rows that have no time, or lie further ahead than any that were tested."""
         ahead = self.ahead(columns)
+        if blank := int(np.isnan(ahead).sum()):
+            return (
+                f"{columns.names[self.column]!r} is missing in {counted(blank, 'row')}, so the "
+                "model can give those rows neither their trend nor their season. Fill it in."
+            )
         if not (ahead > 1.05).any():  # months and years differ in length
             return None
         return (

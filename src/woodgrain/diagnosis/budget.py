@@ -94,7 +94,7 @@ def linear_excess(experiment: Experiment, linear: HeldOut, best: HeldOut) -> Ban
     excess = score.loss(worse.value) - score.loss(better.value)
     clusters = experiment.clusters_of(linear.rows)
     half = CROSS_VALIDATED * margin(worse.influence - better.influence, clusters)
-    return Band(excess, excess - half, excess + half)
+    return Band(excess, excess - half, max(excess, 0) + half)  # a linear model may lead by luck
 
 
 def error_budget(outlook: Outlook, excess: Band) -> pd.DataFrame | None:

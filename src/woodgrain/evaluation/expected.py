@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from woodgrain.evaluation.scores import SCORES
 
+_FEW_ROWS = 60
+
 
 @dataclass(frozen=True)
 class Expected:
@@ -27,7 +29,8 @@ class Expected:
         up = bool(difference > 0)  # each interval counts on the side that faces the other
         old, new = abs(self.intervals[name][up] - self.scores[name]), abs(interval[not up] - value)
         # A few rows may agree by luck, so allow them the spread that the held-out rows showed.
-        new = max(old * math.sqrt(self.rows / rows), new)
+        if rows < _FEW_ROWS:
+            new = max(old * math.sqrt(self.rows / rows), new)
         if not abs(difference) > math.hypot(old, new):
             return "same"
         return "better" if up == SCORES[name].higher_is_better else "worse"

@@ -140,6 +140,8 @@ class Regressor(TableRegressor):
             if shifts and (rows := answered(held)).any():
                 shift = objective.constant((data.y - held)[rows], data.weights[rows])
                 self._output = replace(self._output, shift=shift if math.isfinite(shift) else 0.0)
+                if structure.time is not None:
+                    held = self._shifted_by_the_past(data, held) - self._output.shift
             held = self._output.rates(held) * (
                 1 if structure.exposure is None else structure.exposure
             )
@@ -149,6 +151,16 @@ class Regressor(TableRegressor):
         if data.final and structure.exposure_name is not None:
             self._read_exposure(structure.exposure_name, data)
         return held
+
+    def _shifted_by_the_past(self, data: Training, held: Floats) -> Floats:
+        """Each fold's shift is learnt from the earlier folds, or it would know its own drift."""
+        shifted, tested = held.copy(), answered(held)
+        for train, test in data.folds(0):
+            if len(known := train[tested[train]]):
+                shifted[test] += self._objective.constant(
+                    (data.y - held)[known], data.weights[known]
+                )
+        return shifted
 
     def _note_held_out(self, data: Training, predicted: Floats) -> None:
         """For a model that shows its held-out predictions to the user."""

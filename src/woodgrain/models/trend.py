@@ -35,6 +35,7 @@ _FEWEST_SERIES_ROWS, _MOST_SERIES = 5, 5000
 _MOST_TERMS, _MOST_RIDGE_ROWS, _MOST_INDICATORS = 400, 20_000, 31
 _MOST_TRENDING_CLASSES = 10
 _LEAST_LEVEL = 0.05  # of the least positive target, for a trend that multiplies
+_MONOTONE = 0.5  # a column's squared rank correlation with the time
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,6 +218,11 @@ class _Rows:
         if self.columns.levels[j] is not None or not known.any():
             return False
         cells = cells[known] / (np.abs(cells[known]).max() or 1)
+        series = _codes(self.series[known])
+        ranks = np.stack([_within(1.0 * _codes(own), series) for own in (cells, self.time[known])])
+        # One that rises and falls, such as a price, has an effect that the trend cannot stand for.
+        if (ranks[0] @ ranks[1]) ** 2 < _MONOTONE * np.prod((ranks**2).sum(axis=1)):
+            return False
         stretches = _codes(self.cells[known])
         freedom = 1 - (stretches.max() + 1) / len(cells)
         return bool(_within(cells, stretches).var() < _SLOW * freedom * cells.var())

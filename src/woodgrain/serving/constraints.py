@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from woodgrain._base.arrays import Floats
+from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.errors import InputError
 from woodgrain._base.words import listed
 from woodgrain.data.problem import Problem
@@ -15,6 +15,8 @@ from woodgrain.evaluation.scores import Score, choose_positive
 from woodgrain.reading.names import find_column
 
 _LEAST_Z = 4.0  # of the residuals' trend against a constraint
+# Related columns can take over a constrained one's effect, and leave the residuals a mere hint.
+_LEAST_TARGET_Z, _HINT_Z = 6.0, 0.5
 
 
 def constrain(model: Any, monotonic_cst: Any, method: Any) -> None:
@@ -38,7 +40,7 @@ def of_flags(
     """`monotonic_cst`, which speaks of the second class, from flags that speak of the positive."""
     found: dict[str, int] = {}
     problem = problem.without_strays()
-    first = choose_positive(positive, problem.classes, problem.given_counts) == 0
+    first = choose_positive(positive, problem.classes, problem.class_weights) == 0
     rising = -1 if first and len(problem.classes) == 2 else 1
     for flag, columns, sign in (
         ("--increasing", increasing, rising),
@@ -64,9 +66,12 @@ def cost_note(score: Score, held: HeldOut, free: HeldOut) -> str:
 
 
 def contradictions(model: Any, problem: Problem, held: HeldOut, balanced: bool) -> list[Finding]:
-    """The constraints against which the held-out residuals clearly trend (a score test)."""
+    """The constraints against which the held-out residuals or the target clearly trend."""
     found, groups = [], problem.structure.groups
     residuals, weights = _residuals(model, held), held.weights
+    target = (
+        pd.Series(held.y if held.exposure is None else held.y / held.exposure).rank().to_numpy()
+    )
     if balanced:
         weights = weights / held.class_weights[held.y]
     for j, sign in model._constraints.items():
@@ -74,11 +79,11 @@ def contradictions(model: Any, problem: Problem, held: HeldOut, balanced: bool) 
         if not (known := ~np.isnan(cells)).any():
             continue
         ranks, own = pd.Series(cells[known]).rank(pct=True).to_numpy(), weights[known]
-        parts = own * np.prod(
-            [v - np.average(v, weights=own) for v in (ranks, residuals[known])], axis=0
+        clusters = None if groups is None else groups[held.rows][known]
+        z, of_target = (
+            -sign * _trend(ranks, values[known], own, clusters) for values in (residuals, target)
         )
-        parts = parts if groups is None else np.bincount(groups[held.rows][known], parts)
-        if (z := -sign * parts.sum() / (np.sqrt(parts @ parts) + 1e-12)) > _LEAST_Z:
+        if z > _LEAST_Z or (of_target > _LEAST_TARGET_Z and z > _HINT_Z):
             name = problem.columns.names[j]
             subject, rises = direction(model, sign, held.positive)
             message = (
@@ -93,6 +98,13 @@ def contradictions(model: Any, problem: Problem, held: HeldOut, balanced: bool) 
                 Finding("constraint", "warning", (name,), message, action, {"z": float(z)})
             )
     return found
+
+
+def _trend(ranks: Floats, values: Floats, weights: Floats, groups: Ints | None) -> float:
+    """The z of a score test that the values rise with the ranks."""
+    parts = weights * np.prod([v - np.average(v, weights=weights) for v in (ranks, values)], axis=0)
+    parts = parts if groups is None else np.bincount(groups, parts).astype(np.float64)
+    return float(parts.sum() / (np.sqrt(parts @ parts) + 1e-12))
 
 
 def direction(model: Any, sign: int, positive: int | None) -> tuple[str, bool]:

@@ -14,6 +14,7 @@ from woodgrain._base.seeds import Seed, one_seed
 from woodgrain._base.words import percent
 from woodgrain.data.decision import Decision
 from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, TableEstimator, TableRegressor
+from woodgrain.data.monotonic import check_named
 from woodgrain.data.problem import Problem, as_problem
 from woodgrain.data.row_arguments import RowArguments
 from woodgrain.diagnosis.findings import check_data
@@ -90,6 +91,7 @@ def fit(
         if getattr(model, "random_state", 0) is None:
             model.random_state = settings.seed
     constrain(model, monotonic_cst, method)
+    check_named(getattr(model, "monotonic_cst", None), arguments)
     notes = fit_problem(model, problem, settings)
     model._target_name = None if (name := getattr(y, "name", None)) is None else str(name)
     model._row_columns = arguments.column_names

@@ -10,7 +10,7 @@ from typer import Option
 
 from woodgrain._base.words import counted
 from woodgrain.cli.options import Jobs, ModelFile, Scheduler, TableFile
-from woodgrain.cli.output import check_output, output_file, print_status, write_table
+from woodgrain.cli.output import check_output, output_file, print_notes, print_status, write_table
 
 
 def predict(
@@ -62,6 +62,11 @@ def predict(
     scorer = Scorer(
         fitted, table.path, keep or (), interval, reasons, table.reading, mark_unreadable, adverse
     )
+    if adverse and getattr(fitted, "_positive", None) is not None:
+        label = str(fitted.classes_[fitted._positive])
+        print_notes(
+            [f"The reasons are those that raise the odds of {label!r} (see fit --positive)."]
+        )
     rows = write_table(scorer.frames(scheduler), out)
     if out is not None:
         print_status(f"Wrote {counted(rows, 'row')} to {out}")

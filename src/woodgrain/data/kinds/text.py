@@ -41,10 +41,15 @@ class TextKind(CategoryKind):
         return None
 
     def learn(self, columns: Columns, j: int, ordinal: bool) -> tuple[Levels | None, list[Step]]:
-        levels, steps = None, list[Step]()
-        if len(pd.unique(columns.values[:, j])) > FEW_VALUES:  # of fewer, even lone ones are kept
+        """A score and the levels never stand together. Within one value, a cross-fitted score is
+        the value's total less the row's own part, so a model with both could work out its target.
+        """
+        levels, steps, model = None, list[Step](), text_model(columns, j)
+        scored = any(role.kind == "score" for role in model.roles)
+        # Of few values, even lone ones would be kept.
+        if not scored and len(pd.unique(columns.values[:, j])) > FEW_VALUES:
             levels, steps = super().learn(columns, j, ordinal)
-        if (model := text_model(columns, j)).vocabulary or model.embedding or steps:
+        if model.vocabulary or model.embedding or steps:
             steps += [TextOutput(j, np.nan, model, output) for output in range(model.width)]
         return levels or ((MISSING,) if steps else ()), steps
 
