@@ -10,6 +10,7 @@ With --scoring, such as mae or pinball:0.9, CatBoost and our methods are fitted 
 the method "constant" is the best constant answer.
 
 "EBM" is interpret's explainable boosting machine, and "EBM-2" the same with 2 outer bags, not 14.
+"AutoGluon-best" is AutoGluon's best preset with five minutes. Give it a core of its own.
 """
 
 import argparse
@@ -25,10 +26,11 @@ from sklearn.dummy import DummyRegressor
 from sklearn.metrics import log_loss, mean_pinball_loss, roc_auc_score, root_mean_squared_error
 from threadpoolctl import threadpool_limits
 
+from benchmarks.autogluon import AutoGluon
 from benchmarks.tables import Split, read_index, read_split
 
 REFERENCE = "CatBoost"
-PEERS = (REFERENCE, "LightGBM", "XGBoost", "RandomForest", "EBM")
+PEERS = (REFERENCE, "LightGBM", "XGBoost", "RandomForest", "EBM", "AutoGluon")
 MOST_INDICATORS = 256  # RandomForest gets a 0/1 column for this many of a category's values
 
 
@@ -54,6 +56,8 @@ def peer(method: str, split: Split, regression: bool, loss: str | None = None) -
 
         X = X.assign(**{name: X[name].cat.rename_categories(str) for name in text})  # no booleans
         model = getattr(xgboost, f"XGB{kind}")(random_state=0, n_jobs=1, enable_categorical=True)
+    elif method.startswith("AutoGluon"):
+        model = AutoGluon(regression, best=method.endswith("-best"))
     elif method.startswith("EBM"):
         from interpret import glassbox
 

@@ -10,7 +10,6 @@ peer may run from an environment of its own, since results are kept in --results
 
 import argparse
 import json
-import tempfile
 import time
 import warnings
 from pathlib import Path
@@ -21,6 +20,7 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 from threadpoolctl import threadpool_limits
 
+from benchmarks.autogluon import AutoGluon
 from benchmarks.larger import losses, own, report
 from benchmarks.tables import Split, read_index
 
@@ -32,28 +32,6 @@ def read_split(folder: Path, table: Any) -> Split:
         return Split(*train_test_split(X, y.to_numpy(float), test_size=0.3, random_state=0))
     labels = np.unique(y.astype(str), return_inverse=True)[1]
     return Split(*train_test_split(X, labels, test_size=0.3, random_state=0, stratify=labels))
-
-
-class AutoGluon:
-    """Its default preset, aiming at the same loss."""
-
-    def __init__(self, regression: bool) -> None:
-        from autogluon.tabular import TabularPredictor
-
-        self.folder = tempfile.TemporaryDirectory()
-        aim = {"problem_type": "regression"} if regression else {"eval_metric": "log_loss"}
-        self.model = TabularPredictor("target", path=self.folder.name, verbosity=1, **aim)
-
-    def fit(self, X: pd.DataFrame, y: np.ndarray) -> None:
-        self.classes_ = np.unique(y)
-        self.model.fit(X.assign(target=y), num_cpus=1)
-        print("AutoGluon fitted", *self.model.model_names())
-
-    def predict(self, X: pd.DataFrame) -> np.ndarray:
-        return self.model.predict(X).to_numpy()
-
-    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
-        return self.model.predict_proba(X).reindex(columns=self.classes_, fill_value=0).to_numpy()
 
 
 def prepared(method: str, split: Split, texts: list[str]) -> tuple[Any, Split]:

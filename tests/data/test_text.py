@@ -184,7 +184,8 @@ def test_a_few_wild_targets_do_not_hide_the_words():
     assert roc_auc_score(y[300:], model.fit(X[:300], amounts[:300]).predict(X[300:])) > 0.8
 
 
-def test_repeated_texts_do_not_take_a_held_out_score_below_the_noise():
+@pytest.mark.parametrize("method", ["linear", "additive", "boosted-forest"])
+def test_repeated_texts_do_not_take_a_held_out_score_below_the_noise(method):
     random = np.random.default_rng(0)
     words = ["".join(random.choice(list("abcdefghijklmnop"), 7)) for _ in range(840)]
     titles, title = (
@@ -193,7 +194,7 @@ def test_repeated_texts_do_not_take_a_held_out_score_below_the_noise():
     )
     noise = random.normal(size=960)
     model = wg.fit(
-        pd.DataFrame({"title": titles[title]}), random.normal(size=120)[title] + noise, "linear"
+        pd.DataFrame({"title": titles[title]}), random.normal(size=120)[title] + noise, method
     )
     assert model._encoder.types == ("text",)
     assert noise.std() < model.evaluation_.scores["rmse"] < 1.2

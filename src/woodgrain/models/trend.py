@@ -219,7 +219,8 @@ class _Rows:
             return False
         cells = cells[known] / (np.abs(cells[known]).max() or 1)
         series = _codes(self.series[known])
-        ranks = np.stack([_within(1.0 * _codes(own), series) for own in (cells, self.time[known])])
+        orders = (_codes(own).astype(float) for own in (cells, self.time[known]))
+        ranks = np.stack([_within(own, series) for own in orders])
         # One that rises and falls, such as a price, has an effect that the trend cannot stand for.
         if (ranks[0] @ ranks[1]) ** 2 < _MONOTONE * np.prod((ranks**2).sum(axis=1)):
             return False

@@ -41,13 +41,11 @@ class TextKind(CategoryKind):
         return None
 
     def learn(self, columns: Columns, j: int, ordinal: bool) -> tuple[Levels | None, list[Step]]:
-        """A score and the levels never stand together. Within one value, a cross-fitted score is
-        the value's total less the row's own part, so a model with both could work out its target.
-        """
+        """A text with a score gets no 0/1 columns: see `scored_texts`."""
         levels, steps, model = None, list[Step](), text_model(columns, j)
         scored = any(role.kind == "score" for role in model.roles)
         # Of few values, even lone ones would be kept.
-        if not scored and len(pd.unique(columns.values[:, j])) > FEW_VALUES:
+        if (ordinal or not scored) and len(pd.unique(columns.values[:, j])) > FEW_VALUES:
             levels, steps = super().learn(columns, j, ordinal)
         if model.vocabulary or model.embedding or steps:
             steps += [TextOutput(j, np.nan, model, output) for output in range(model.width)]

@@ -15,7 +15,7 @@ from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.seeds import generator
 from woodgrain._base.stored import Fields, checked_texts, form, require
-from woodgrain.data.steps import Filled, Inputs, quoted
+from woodgrain.data.steps import Filled, Inputs, Step, quoted
 from woodgrain.data.text.pretrained import Embedding
 from woodgrain.data.text.vocabulary import Vectors, Vocabulary
 from woodgrain.data.text.words import Words, blocks
@@ -244,3 +244,13 @@ def _form(model: TextModel, file: Fields) -> None:
     if embedding := file.part("embedding", Embedding, optional=True):
         count += embedding.weights.shape[1]
     file.array("usual", QUANTILES, count + 2)
+
+
+def scored_texts(steps: Sequence[Step]) -> set[int]:
+    """The columns that have a score, and whose values no model may therefore single out.
+
+    Within one value, a cross-fitted score is the value's total less the row's own part, so a model
+    that knew both could work out the row's target. A cross-fitted target encoding does no harm.
+    """
+    outputs = (step for step in steps if isinstance(step, TextOutput))
+    return {step.source for step in outputs if step.model.roles[step.output].kind == "score"}

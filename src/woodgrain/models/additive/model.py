@@ -23,7 +23,7 @@ from woodgrain.data.graph import LARGEST_LOG, NEVER, Exp, Node, Softmax, TableSu
 from woodgrain.data.monotonic import MonotonicCst, signs
 from woodgrain.data.steps import Calendar, Number, Ordinal
 from woodgrain.data.structure import Folds
-from woodgrain.data.text.features import TextOutput
+from woodgrain.data.text.features import TextOutput, scored_texts
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.objectives import Objective
 from woodgrain.evaluation.scores import SCORES
@@ -124,6 +124,8 @@ class Additive(TableEstimator):
         """Nobody can read a text's latent directions, so it has only its length and scores."""
         encoder = Encoder.learn(columns, self.scale, weights, keep_missing=True, ordinal=True)
         steps = [s for s in encoder.steps if not (isinstance(s, TextOutput) and s.is_direction)]
+        scored = scored_texts(steps)
+        steps = [s for s in steps if not (isinstance(s, Ordinal) and s.source in scored)]
         return Encoder.of(encoder.schema, steps)
 
     def _loss(self, data: Training, columns: list[Binned], signs: Floats, folds: Folds) -> Loss:

@@ -14,6 +14,7 @@ from woodgrain.data.estimator import Training
 from woodgrain.data.monotonic import Constraints, keeps_order, sign_of
 from woodgrain.data.steps import Ordinal, Pair, Step, Sum
 from woodgrain.data.target_encoding import LevelStatistics, Targets
+from woodgrain.data.text.features import scored_texts
 from woodgrain.registry import make_classifier, make_regressor
 
 # A pair of numbers and an operation, or the one or two columns of some level statistics.
@@ -46,7 +47,11 @@ class Features:
         self._statistics: dict[tuple[int, ...], LevelStatistics] = {}
         self._pairs: dict[Candidate, Pair] = {}
         in_sets = _MOST_LEVELS_IN_RANDOM_SETS if random_cuts else _MOST_LEVELS_IN_SETS
+        self._never_in_sets = scored_texts(encoder.steps)
         levels = [step.size if isinstance(step, Ordinal) else 0 for step in encoder.steps]
+        for j, step in enumerate(encoder.steps):
+            if levels[j] and step.sources[0] in self._never_in_sets:
+                levels[j] = _MOST_LEVELS_IN_SETS + 1
         self._plain = {
             step: data.X[:, j] for j, step in enumerate(encoder.steps) if levels[j] <= in_sets
         }
@@ -67,6 +72,7 @@ class Features:
             for j, step in enumerate(self.encoder.steps)
             if isinstance(step, Ordinal)
             and step.sources in self._looked_up
+            and step.source not in self._never_in_sets
             and step.size <= min(_MOST_FILLED_LEVELS, len(self.data.y) / _FILLED_ROWS)
         }
         if not filled:

@@ -21,7 +21,7 @@ from woodgrain.research.study.store import Store, make_folder, remove_drafts, wr
 
 _PROBLEMS, _REPORT, _FIGURES = "problems.csv", "report.html", "figures"
 _READING = ["categorical", "use", "read_share", "format", "separator", "decimal", "encoding"]
-_READING += ["header", "skip_rows", "sheet", "missing", "day_first", "text"]
+_READING += ["header", "skip_rows", "sheet", "missing", "day_first", "text", "text_encoder"]
 
 
 def study(
