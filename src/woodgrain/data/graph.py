@@ -114,8 +114,8 @@ def graph_of(model: Any, purpose: str) -> Node:
         return model._whole_graph()
     except NoGraph as error:
         raise InputError(
-            f"{error} cannot be {purpose}. Trees, forests, boosted forests, additive, linear and "
-            "logistic models, and auto's mixtures of them can."
+            f"{error} cannot be {purpose}. Trees, forests, boosted forests, additive models, "
+            "linear and logistic regression, and auto's mixtures of them can."
         ) from None
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import sys
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -175,3 +176,10 @@ def test_a_different_file_of_the_same_name_is_kept(server, tmp_path):
     result = download(server, tmp_path)
     assert result.exit_code == 2 and "exists and differs" in result.stderr
     assert (tmp_path / "sets" / "car.csv").read_text() == "mine"
+
+
+def test_a_missing_extra_is_named(server, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pooch", None)
+    result = download(server, tmp_path)
+    assert result.exit_code == 2 and '".[download]"' in result.stderr
+    assert not server.asked and not (tmp_path / "sets").exists()

@@ -1,10 +1,12 @@
 """``woodgrain download``."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from woodgrain._base.errors import InputError
 from woodgrain.cli.output import print_status
 
 
@@ -20,6 +22,11 @@ def download(
     ] = None,
 ) -> None:
     """Download the 14 data sets of Ho's study, and check their sizes."""
+    if find_spec("pooch") is None:
+        raise InputError(
+            "Downloading needs the download extra. "
+            'In woodgrain\'s folder, run: pip install ".[download]"'
+        )
     from woodgrain.research.download import DATA_SETS, download
 
     download(folder, cache, mirror)
