@@ -1,4 +1,8 @@
-"""The refusal of work that would not finish."""
+"""The refusal of work that would not finish.
+
+A method whose cost grows steeply estimates its steps before it starts. Boosting, arcing and the
+neural net need no limit, since `n_estimators` and `max_iter` bound their work.
+"""
 
 from woodgrain._base.errors import InputError
 

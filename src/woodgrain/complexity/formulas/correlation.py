@@ -17,7 +17,10 @@ def c2(subset: ClassSubset) -> float:
 
 
 def c3(subset: ClassSubset) -> float:
-    """The best columns go first, so that the others can give up early."""
+    """The best columns go first, so that the others can give up early.
+
+    The time grows with the square of the rows if a column and the target both have few values.
+    """
     ranks, fewest = subset.data.ranks, subset.rows
     with subset.data.workers.semaphore:
         for column in np.argsort(-np.abs(ranks.correlations), kind="stable"):

@@ -2,6 +2,10 @@
 
 results/format.json   {"format": 1}
 results/KEY.json      one job's record, in which NaN and Infinity stand as they are
+
+KEY is 32 hexadecimal digits. A record of measures has `rows`, `dimensions`, `separable`, `values`
+and the `reasons` for undefined ones. A method's has `error`, `balanced_error`, `baseline`,
+`recalls` (one a class), `halvings` (ten errors) and `halves` (ten pairs of errors).
 """
 
 import json
