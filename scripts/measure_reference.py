@@ -1,4 +1,4 @@
-"""Write the tables of measures in docs/measures.md and docs/hardness.md from the catalogue.
+"""Write the tables of measures in docs/catalogue.md from the catalogue.
 
 python scripts/measure_reference.py
 """
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from woodgrain.complexity.catalogue import ROWS_BY_TASK, Measure, chosen
 
-PAGES = [Path(__file__).parents[1] / "docs" / name for name in ("measures.md", "hardness.md")]
+PAGE = Path(__file__).parents[1] / "docs" / "catalogue.md"
 # A table stands between <!-- catalogue: NAME --> and <!-- end -->, where NAME is a set, or
 # "classification_rows" or "regression_rows".
 SLOT = re.compile(r"(<!-- catalogue: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -25,9 +25,8 @@ def described(entry: Measure) -> list[str]:
     scope = "pairs" if entry.scope == "pair" else "whole"
     return [
         f"`{entry.name}`",
-        f"**{entry.title}.** {entry.meaning} {entry.note}".strip(),
-        entry.formula,
-        f"{entry.range}; {entry.hard} is hard",
+        entry.title + " (low is hard)" * (entry.hard == "low"),
+        f"{entry.formula} {entry.note}".strip(),
         ", ".join(
             filter(None, [scope, "per class" * entry.per_class, (entry.metric or "").capitalize()])
         ),
@@ -40,7 +39,7 @@ def listing(name: str) -> str:
         rows = ([f"`{e.name}`", e.title, e.formula, e.source] for e in found)
         return table(["Column", "What it is", "Formula", "Source"], rows)
     entries = chosen(name, "regression" if name == "regression" else "classification")
-    headings = ["Name", "What it tells", "Formula", "Range", "Scope"]
+    headings = ["Name", "What it is", "Formula", "Scope"]
     if len({entry.source for entry in entries}) == 1:
         return f"Source: {entries[0].source}.\n\n{table(headings, map(described, entries))}"
     return table([*headings, "Source"], ([*described(entry), entry.source] for entry in entries))
@@ -51,5 +50,4 @@ def refreshed(page: str) -> str:
 
 
 if __name__ == "__main__":
-    for path in PAGES:
-        path.write_text(refreshed(path.read_text("utf-8")), "utf-8")
+    PAGE.write_text(refreshed(PAGE.read_text("utf-8")), "utf-8")

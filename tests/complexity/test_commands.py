@@ -67,9 +67,9 @@ def test_explain_states_the_limit_of_clscoef():
 
 def test_the_reference_is_current():
     script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "measure_reference.py"))
-    measures, rows = (path.read_text("utf-8") for path in script["PAGES"])
-    for page, by_task in ((measures, BY_TASK), (rows, ROWS_BY_TASK)):
-        assert page == script["refreshed"](page), "run python scripts/measure_reference.py"
+    page = script["PAGE"].read_text("utf-8")
+    assert page == script["refreshed"](page), "run python scripts/measure_reference.py"
+    for by_task in (BY_TASK, ROWS_BY_TASK):
         assert all(f"| `{name}` |" in page for names in by_task.values() for name in names)
 
 
