@@ -171,3 +171,36 @@ def test_a_member_with_next_to_no_share_is_not_walked(monkeypatch):
     whole = model._mixture.apply(np.stack([own.predict(X) for own in model.members_.values()]))
     monkeypatch.delattr("woodgrain.tree.trees.Trees.predict")
     assert model.predict(X) == pytest.approx(whole, abs=1e-10)
+
+
+def wines(rows=400):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"year": random.integers(1995, 2015, rows) * 1.0, "x": random.random(rows)})
+    return X, 90 - 0.2 * (X["year"] - 2005) + 5 * X["x"] + random.normal(size=rows)
+
+
+@pytest.mark.filterwarnings("ignore::woodgrain._base.errors.DriftWarning")
+@pytest.mark.parametrize("by_class", [False, True])
+def test_a_wild_cell_does_not_throw_the_linear_member(by_class, tmp_path):
+    X, y = wines(150)
+    model = auto() if by_class else wg.AutoForestRegressor(30, random_state=0)
+    model.fit(X, y > 92.5 if by_class else y)
+    assert model.weights_["logistic" if by_class else "linear"] > 0.2
+    new = pd.DataFrame({"year": [200.0, 1976, 2014, 2014], "x": [0, 0, 1e9, 2]})
+    wg.save(model, tmp_path / "model.wg")
+    loaded = wg.load(tmp_path / "model.wg")
+    answers = loaded.predict_proba(new)[:, 1] if by_class else loaded.predict(new)
+    assert answers[::2] == pytest.approx(answers[1::2], rel=0.02)  # as if one range beyond
+    if not by_class:
+        assert wg.contributions(loaded, new).sum(axis=1).to_numpy() == pytest.approx(answers)
+    wg.export(loaded, tmp_path / "model.onnx")
+    session = pytest.importorskip("onnxruntime").InferenceSession(tmp_path / "model.onnx")
+    exported = session.run(None, {name: new[[name]].to_numpy() for name in new})
+    assert exported[-1 if by_class else 0].reshape(4, -1)[:, -1] == pytest.approx(answers, rel=1e-5)
+
+
+def test_a_wild_training_cell_does_not_spoil_the_linear_members_test():
+    X, y = wines(150)
+    X.loc[0, "year"] = 200
+    model = wg.AutoForestRegressor(30, random_state=0).fit(X, y)
+    assert abs(model.held_out_["linear"][0] - y[0]) < 12

@@ -5,7 +5,7 @@ chooses its steps.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -51,6 +51,7 @@ class Encoder:
     steps: tuple[Step, ...]  # in the order of their first sources
     coded_offset: Floats  # this and the next have an entry for each encoded column
     coded_unit: Floats
+    limits: Floats | None = None  # 2 × encoded columns: the least and the most, once scaled
 
     @classmethod
     def of(cls, schema: Schema, steps: Sequence[Step]) -> "Encoder":
@@ -121,6 +122,13 @@ class Encoder:
             return self
         steps = tuple(step for step in self.steps if not unwanted(step))
         return Encoder(self.schema, steps, self.coded_offset[kept], self.coded_unit[kept])
+
+    def limited(self, X: Floats, margin: float) -> "Encoder":
+        """With each column clipped at `margin` times its range beyond these encoded rows."""
+        ends = np.stack([X.min(axis=0), X.max(axis=0)])
+        with np.errstate(over="ignore"):
+            limits = ends + margin * (ends - ends[::-1])
+        return replace(self, limits=limits.clip(-_LARGEST, _LARGEST))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -200,7 +208,7 @@ class Encoder:
         return Encoder(self.schema, self.steps, np.zeros(self.width), np.ones(self.width))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Encoder, (self.schema, self.steps, self.coded_offset, self.coded_unit)  # no caches
+        return Encoder, tuple(getattr(self, own.name) for own in fields(self))  # no caches
 
     def by_source(self, amounts: Floats) -> Floats:
         """Amounts for the encoded columns, on the last axis, added up for each of the user's.
@@ -226,6 +234,10 @@ class Encoder:
 
     def apply(self, columns: Columns) -> Floats:
         """The encoded rows: a new, C-ordered array, finite but for missing values that are kept."""
+        coded = self._encoded(columns)
+        return coded if self.limits is None else coded.clip(*self.limits, out=coded)
+
+    def _encoded(self, columns: Columns) -> Floats:
         check_coded_size(len(columns), self.width)
         places, sources, fills = self._numbers
         numbers = columns.values

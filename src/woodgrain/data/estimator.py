@@ -12,7 +12,7 @@ from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Array, Floats, Ints
-from woodgrain._base.errors import DriftWarning, InputError
+from woodgrain._base.errors import DriftWarning, InputError, check_number
 from woodgrain._base.seeds import generator
 from woodgrain._base.threads import spans
 from woodgrain._base.words import listed
@@ -252,6 +252,8 @@ class TableEstimator(BaseEstimator):
             for caution in encoder.cautions(columns):
                 warnings.warn(caution, stacklevel=3)
         X = encode_training(self._input_encoder(), columns, statistics)
+        if (margin := getattr(self, "max_extrapolation", None)) is not None:
+            self._encoder = encoder.limited(X, check_number("max_extrapolation", margin, 0))
         classes = 0 if target.classes is None else len(target.classes)
         data = Training(
             X,

@@ -41,6 +41,9 @@ class LinearRegressor(Regressor):
         same, but stays where the rows end.
     half_life : float or None, default=None
         With a time, a row's weight halves with each such share of the rows' span in its age.
+    max_extrapolation : float or None, default=None
+        A new row's value counts as at most this many of its column's ranges beyond the training
+        rows, so that a wild cell cannot throw the answer. `auto` sets 1.
     scale : {"standard", "range", "none"}, default="standard"
         The units in which the weights are penalised.
 
@@ -56,6 +59,7 @@ class LinearRegressor(Regressor):
     scoring: str | None = None
     trend: str | None = "auto"
     half_life: float | None = None
+    max_extrapolation: float | None = None
     scale: str = "standard"
 
     _extrapolates = True
@@ -96,6 +100,8 @@ class LinearRegressor(Regressor):
         self.alpha_ = fit.alpha
         self.coef_ = coef if logged else unit * coef
         self.intercept_ = float(intercept + np.log(unit) if logged else unit * intercept)
+        # The formula for leaving out one row holds only if the others' limits would not clip it.
+        plain &= self.max_extrapolation is None or not _has_far_row(data.X, self.max_extrapolation)
         return unit * fit.left_out if plain and data.structure.independent else None
 
     def _predict(self, X: Floats) -> Floats:
@@ -137,6 +143,15 @@ def _ridge(X: Floats, y: Floats, weights: Floats, alpha: float | None) -> _Ridge
     best = int((misses**2).sum(axis=0).argmin())
     coef = (shrunk[:, best] * along / sizes) @ right
     return _Ridge(coef, mean - centre @ coef, float(alphas[best]), y - misses[:, best] / roots)
+
+
+def _has_far_row(X: Floats, margin: float) -> bool:
+    """Whether one row lies more than `margin` times the others' range beyond them."""
+    if len(X) < 3:
+        return False
+    least, low, high, most = np.partition(X, [0, 1, -2, -1], axis=0)[[0, 1, -2, -1]]
+    far = (most - high > margin * (high - least)) | (low - least > margin * (most - low))
+    return bool((far & (low < high)).any())  # a column that is otherwise constant gets no weight
 
 
 def _cross_validated_alpha(data: Training, y: Floats, weights: Floats) -> float | None:

@@ -34,6 +34,9 @@ class LogisticClassifier(Wrapped):
     monotonic_cst : dict or None, default=None
         {column: 1 or -1}: the probability of ``classes_[1]``, or the prediction, may only rise or
         only fall as that column grows. That fixes the sign of its weight.
+    max_extrapolation : float or None, default=None
+        A new row's value counts as at most this many of its column's ranges beyond the training
+        rows, so that a wild cell cannot throw the answer. `auto` sets 1.
     class_weight : "balanced", dict or None, default=None
     scale : {"range", "standard", "none"}, default="range"
     """
@@ -41,6 +44,7 @@ class LogisticClassifier(Wrapped):
     C: float = 1.0
     max_iter: int = 1000
     monotonic_cst: MonotonicCst = None
+    max_extrapolation: float | None = None
     class_weight: Any = None
 
     _extrapolates = True

@@ -49,6 +49,7 @@ def dump_encoder(encoder: Encoder) -> Stored:
         "steps": [_dump_step(step) for step in encoder.steps],
         "offset": encoder.coded_offset,
         "unit": encoder.coded_unit,
+        **({} if encoder.limits is None else {"limits": encoder.limits}),
     }
 
 
@@ -63,7 +64,10 @@ def read_encoder(stored: Stored) -> Encoder:
     width = sum(step.width for step in steps)
     offset, unit = (checked_array(stored[name], name, float, width) for name in ("offset", "unit"))
     require((unit > 0).all(), "its scale is impossible")
-    return Encoder(schema, steps, offset, unit)
+    if (limits := stored.get("limits")) is not None:
+        limits = checked_array(limits, "limits", float, 2, width)
+        require((limits[0] <= limits[1]).all(), "its limits are impossible")
+    return Encoder(schema, steps, offset, unit, limits)
 
 
 @form.register

@@ -78,7 +78,7 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
     if any(own.model.width > 1 for own in data.columns.texts.values()):
         narrow |= rows * terms <= _MOST_CELLS_WITH_TEXT  # words add up, so it is worth more time
     if rows <= _SMALL or narrow:
-        candidates["logistic" if classes else "linear"] = {}
+        candidates["logistic" if classes else "linear"] = {"max_extrapolation": 1.0}
     if has_trend(data.columns, data.structure):
         candidates = _in_time_order(candidates, bool(classes))
         reason += " Some candidates carry a trend on, or weigh recent rows more."
@@ -117,7 +117,7 @@ def _in_time_order(
         found[f"{BOOSTER}:trend=level:{recent}"] = {"max_iter": _ROUNDS, **_PLAIN}
     if "linear" in found:
         kinds = ["additive", None] + ["level"] * (BOOSTER not in found)
-        found |= {f"linear:trend={kind}": {} for kind in kinds}
+        found |= {f"linear:trend={kind}": found["linear"] for kind in kinds}
     return found
 
 

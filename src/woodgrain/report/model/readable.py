@@ -162,7 +162,13 @@ def _linear(node: Linear, model: Any, whole: Any, digits: int | None) -> Listing
         f"These terms add up to {sum_of(model, whole)}. A number's weight is for each unit of it."
     )
     rows = _once_each([cells(line) for _, line in table.iterrows()])
-    return Listing(lead, headings, rows, 2, (*fills, *_bounds(model)))
+    return Listing(lead, headings, rows, 2, (*fills, *_limits(model), *_bounds(model)))
+
+
+def _limits(model: Any) -> tuple[str, ...]:
+    if (margin := model.max_extrapolation) is None:
+        return ()
+    return (f"A value counts as at most {margin:g} times its training range beyond that range.",)
 
 
 def _bounds(model: Any) -> tuple[str, ...]:

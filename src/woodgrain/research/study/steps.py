@@ -26,7 +26,7 @@ _FIRST_MODULES = {
     "ObliqueForestClassifier": "woodgrain.ensemble.oblique",
     "LogisticClassifier": "woodgrain.classic.wrapped",
 }
-_LATER_PARAMETERS = ("scoring", "monotonic_cst")
+_LATER_PARAMETERS = ("scoring", "monotonic_cst", "max_extrapolation")
 
 
 def settings_of(step: Step) -> tuple[Any, ...]:

@@ -70,7 +70,10 @@ class RawColumns:
             )
         X = self.graph.concat(blocks)
         if encoder.coded_offset.any() or (encoder.coded_unit != 1).any():
-            return scaled(X, encoder).clip(_LARGEST)
+            X = scaled(X, encoder).clip(_LARGEST)
+        if encoder.limits is not None:
+            low, high = (packed(self.graph, own) for own in encoder.limits)
+            X = self.graph("Min", self.graph("Max", X, low), high)
         return X
 
     def number(self, j: int) -> Value:
