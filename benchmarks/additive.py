@@ -1,4 +1,4 @@
-"""The additive model: a monotone scorecard beside `auto`, and prediction beside CatBoost.
+"""The additive model: a monotone scorecard beside `auto`.
 
     python -m benchmarks.additive FOLDER
 
@@ -6,7 +6,6 @@ FOLDER holds the larger tables. For its losses beside interpret's, see `benchmar
 """
 
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +13,7 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 import woodgrain as wg
-from benchmarks.larger import peer
 from benchmarks.tables import read_split
-from benchmarks.timing import show
-
-ROWS = 1_000_000
 
 
 def scorecard(folder: Path, name: str) -> None:
@@ -37,28 +32,7 @@ def scorecard(folder: Path, name: str) -> None:
     )
 
 
-def predicting(folder: Path, name: str) -> None:
-    split = read_split(folder, name)
-    rows = np.random.default_rng(0).integers(len(split.y_test), size=ROWS)
-    times = []
-    own = wg.AdditiveClassifier(random_state=0), split
-    for (model, rival), options in (
-        (own, {}),
-        (peer("CatBoost", split, False), {"thread_count": 1}),
-    ):
-        model.fit(rival.X_train, rival.y_train)
-        X, best = rival.X_test.iloc[rows], np.inf
-        for _ in range(2):
-            start = time.process_time()
-            model.predict_proba(X, **options)
-            best = min(best, time.process_time() - start)
-        times.append(best)
-    show(f"{name}: {ROWS:,} rows / CatBoost, in CPU time", *times, "at most 1")
-
-
 if __name__ == "__main__":
     with threadpool_limits(1):
         for table in ("heloc", "give_me_some_credit"):
             scorecard(Path(sys.argv[1]), table)
-        for table in ("heloc", "magic", "telco_churn"):
-            predicting(Path(sys.argv[1]), table)

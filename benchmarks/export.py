@@ -1,18 +1,17 @@
-"""Whether ONNX Runtime agrees with an exported model, and the graph's size and speed.
+"""Whether ONNX Runtime agrees with an exported model, and the graph's size.
 
     python -m benchmarks.export FOLDER [FOLDER ...] --turns --rows 500
-    python -m benchmarks.export --rows 30000 --timed
+    python -m benchmarks.export --rows 30000
 
 Each model learns from a sample of a table, with a date column added if it has none. With no folder,
 the table is a generated one with a category of 900 levels. The model is saved, loaded and exported,
 and then answers 1,000 fresh rows. One cell in twenty of those is made missing, and of a category's
 cells one in twenty is unknown and one padded or in capitals. A row agrees if every answer is within
-1e-5. The graph's size is a ratio to the model's file, and its CPU time to the model's own.
+1e-5. The graph's size is a ratio to the model's file.
 """
 
 import argparse
 import tempfile
-import time
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -52,13 +51,6 @@ def shops(rows: int) -> tuple[pd.DataFrame, pd.Series]:
     return X.astype({"kind": "category", "shop": "category"}), y.rename("target")
 
 
-def seconds(call: Callable[[], object], repeats: int) -> float:
-    start = time.process_time()
-    for _ in range(repeats):
-        call()
-    return time.process_time() - start
-
-
 def raw(column: pd.Series, kind: str) -> np.ndarray:
     if kind == "tensor(string)":
         texts = ["" if pd.isna(cell) else str(cell) for cell in column]
@@ -91,27 +83,17 @@ def tables(
     return X[:rows], y.loc[X.index[:rows]], fresh
 
 
-def agreement(method: str, X: pd.DataFrame, y: pd.Series, fresh: pd.DataFrame, timed: bool) -> dict:
+def agreement(method: str, X: pd.DataFrame, y: pd.Series, fresh: pd.DataFrame) -> dict:
     make = wg.make_regressor if y.name == "target" else wg.make_classifier
     with tempfile.TemporaryDirectory() as folder:
         file, path = Path(folder, "model.wg"), Path(folder, "model.onnx")
         wg.save(make(method, random_state=0).fit(X, y), file)
         wg.export(model := wg.load(file), path)
         graph, size = path.read_bytes(), file.stat().st_size
-    if "n_jobs" in model.get_params():
-        model.set_params(n_jobs=1)
     answer = model.predict if y.name == "target" else model.predict_proba
     misses = np.abs(served(graph, fresh) - answer(fresh)).reshape(len(fresh), -1).max(axis=1)
     found = {"agree": np.mean(misses <= TOLERANCE), "largest miss": misses.max()}
-    found |= {"MB": len(graph) / 1e6, "size": len(graph) / size}
-    for rows, repeats in ((1, 50), (50_000, 1)) if timed else ():
-        some = X.sample(rows, replace=True, random_state=0)
-        times = [seconds(call, repeats) for call in (server(graph, some), partial(answer, some))]
-        found |= {
-            f"ms for {rows}": 1000 * times[0] / repeats,
-            f"time for {rows}": times[0] / times[1],
-        }
-    return found
+    return found | {"MB": len(graph) / 1e6, "size": len(graph) / size}
 
 
 def main() -> None:
@@ -120,7 +102,6 @@ def main() -> None:
     parser.add_argument("--methods", default="oblique-forest,boosted-forest,auto")
     parser.add_argument("--rows", type=int, default=1500, help="the most rows to learn from")
     parser.add_argument("--turns", action="store_true", help="one method a table, in turn")
-    parser.add_argument("--timed", action="store_true", help="also time 1 and 50,000 rows")
     given, results = parser.parse_args(), {}
     warnings.simplefilter("ignore", UserWarning)  # of columns left out, and of drift
     methods = given.methods.split(",")
@@ -129,7 +110,7 @@ def main() -> None:
     for name, read in (sources or {"shops": partial(shops, given.rows + FRESH)}).items():
         parts = tables(*read(), given.rows)
         for method in [next(turns)] if given.turns else methods:
-            found = results[method, name] = agreement(method, *parts, given.timed)
+            found = results[method, name] = agreement(method, *parts)
             print(name, method, *(f"{k} {v:.3g};" for k, v in found.items()), flush=True)
     by_method = pd.DataFrame(results).T.groupby(level=0)
     worst = by_method.agg({"agree": ["size", "min"], "largest miss": "max", "size": "max"})

@@ -10,9 +10,6 @@ then loads them and predicts, on one thread, in CPU seconds. OLD_CHECKOUT is a c
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from functools import partial
@@ -26,9 +23,9 @@ import pyarrow.csv
 import pyarrow.parquet
 
 import woodgrain as wg
-from benchmarks.reading import mixed_table
+from benchmarks.generated import mixed_table
 from benchmarks.tables import read_index, read_split, read_whole
-from benchmarks.timing import peak_megabytes, seconds, show
+from benchmarks.timing import command, peak_megabytes, seconds, show
 from tests.trees import samples
 
 PIECE = 250_000
@@ -113,30 +110,21 @@ def memory(folder: Path, rows: int) -> None:
                 for _ in range(count // PIECE):
                     file.write_table(piece)
             words = ["predict", path, "--model", folder / "m.wg", "--out", folder / "out.csv"]
-            run = f"app({list(map(str, words))}, standalone_mode=False)"
-            start = time.perf_counter()
-            peaks.append(peak_megabytes(f"from woodgrain.cli.app import app\n{run}"))
-            took = time.perf_counter() - start
+            took, peak = command(*words)
+            peaks.append(peak)
             with (folder / "out.csv").open("rb") as answers:
                 written = sum(1 for _ in answers) - 1
-            print(f"{name}: {written:,} rows in {peaks[-1]:.0f} MB and {took:.0f} s", flush=True)
+            print(f"{name}: {written:,} rows in {peak:.0f} MB and {took:.0f} CPU s", flush=True)
         print(f"{name}: peak memory, all the rows / a tenth = {peaks[0] / peaks[1]:.2f}  (about 1)")
 
 
 def start(folder: Path, old: Path) -> None:
-    def run(checkout: Path, *words: str) -> None:
-        environment = {**os.environ, "PYTHONPATH": str(checkout.absolute() / "src")}
-        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-        command = [sys.executable, "-m", "woodgrain", *words]
-        subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-
-    model = old.absolute() / "tests/store/version_1/oblique-forest.wg"
     samples.mixed_table()[0].to_csv(folder / "new.csv", index=False)
-    words = ("predict", "new.csv", "--model", str(model))
-    rivals = [partial(run, checkout, *words) for checkout in (Path(__file__).parents[1], old)]
-    for rival in rivals:
-        rival()  # to warm the caches
-    show("a warm predict on 240 rows / 0.1.0", *seconds(*rivals, repeats=4), "at most 0.75")
+    model = old.absolute() / "tests/store/version_1/oblique-forest.wg"
+    words = ("predict", folder / "new.csv", "--model", model)
+    sources = [str(checkout.absolute() / "src") for checkout in (Path(__file__).parents[1], old)]
+    times = [[command(*words, PYTHONPATH=own).seconds for own in sources] for _ in range(4)]
+    show("a warm predict on 240 rows / 0.1.0", *np.min(times, axis=0), "at most 0.75")
 
 
 def main() -> None:

@@ -8,38 +8,11 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 import woodgrain as wg
-from benchmarks.timing import peak_megabytes, seconds, show
-
-ONE_THREAD = """
-import pandas, pyarrow
-pyarrow.set_cpu_count(1)
-pyarrow.set_io_thread_count(1)
-if hasattr(pandas.options.mode, "max_threads"):  # a newer read_csv uses every core
-    pandas.options.mode.max_threads = 1
-"""
-
-
-def mixed_table(rows: int, seed: int = 0) -> pd.DataFrame:
-    """Six decimals, two counts, three categories, a date and a label. 5% of the cells are gaps."""
-    random = np.random.default_rng(seed)
-
-    def words(stem: str, count: int) -> pd.Index:
-        return pd.Index([f"{stem} {n}" for n in range(count)]).take(random.integers(0, count, rows))
-
-    columns = {f"size{j}": random.normal(0, 10**j, rows).round(4) for j in range(6)}
-    columns |= {f"count{j}": pd.array(random.poisson(5 * 20**j, rows)) for j in range(2)}
-    columns |= {"colour": words("colour", 5), "city": words("city", 200)}
-    columns |= {"shop": words("shop", 5000)}
-    columns["day"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(
-        random.integers(0, 1500, rows), "D"
-    )
-    frame = pd.DataFrame(columns)
-    label = np.where(frame["size0"] + random.normal(0, 1, rows) > 0, "yes", "no")
-    return frame.mask(random.random(frame.shape) < 0.05).assign(label=label)
+from benchmarks.generated import mixed_table
+from benchmarks.timing import ONE_THREAD, peak_megabytes, seconds, show
 
 
 def megabytes(module: str, function: str, path: Path) -> tuple[float, float]:
