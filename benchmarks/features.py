@@ -8,7 +8,8 @@ Run `woodgrain warmup` first. Results are kept as they come, and the report cove
 kept. `--lines ''` only reports.
 
 A command's peer is a script: it starts Python, imports pandas and CatBoost, reads the file with
-pandas, and does what the Python line's peer does. A graph's baseline is its model's own `predict`.
+pandas, does what the Python line's peer does, and writes two columns of numbers if the command
+writes a table. A graph's baseline is its model's own `predict`.
 "Growth" is the time for each row, over that at the size before.
 """
 
@@ -63,7 +64,7 @@ FITS = {
     "numbers": Fit("price"),
     "five classes": Fit("grade"),
     "f1": Fit("label", {"scoring": "f1"}),
-    "kappa": Fit("grade", {"scoring": "kappa"}),
+    "kappa": Fit("grade", {"scoring": "kappa:a,b,c,d,e"}),
     **{
         name: Fit("price", {"scoring": name})
         for name in ("mae", "pinball:0.9", "gamma_deviance", "tweedie_deviance", "rmsle", "mape")
@@ -328,7 +329,8 @@ class Run:
             return {}
         words = prepare(*self.given)
         found = command(*words, *(() if words[0] in ("drift", "export") else ("--jobs", 1)))
-        reads = "" if words[0] == "export" else f"pandas.read_csv({str(words[1])!r})"
+        reads = "" if words[0] == "export" else f"X = pandas.read_csv({str(words[1])!r})"
+        reads += "; (X.iloc[:, :2] / 7).to_csv()" if words[0] in ("predict", "hardness") else ""
         script = partial(process, f"import catboost, pandas; {reads}")
         baseline = {"baseline": script().seconds + self.baseline(name)} if self.peers else {}
         return {"seconds": found.seconds, "MB": found.megabytes, **baseline}

@@ -55,13 +55,15 @@ def process(code: str, **environment: str) -> Usage:
     peak = "open('/proc/self/status').read().split('VmHWM:')[1].split()[0]"
     code = f"import atexit; atexit.register(lambda: print({peak}))\n{code}"
     # An installed package has its bytecode.
-    environment |= {"PYTHONDONTWRITEBYTECODE": "", "OPENBLAS_NUM_THREADS": "1"}
+    environment = (
+        os.environ | environment | {"PYTHONDONTWRITEBYTECODE": "", "OPENBLAS_NUM_THREADS": "1"}
+    )
     start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     run = subprocess.run(
         [sys.executable, "-c", code],
         stdout=subprocess.PIPE,
         check=True,
-        env=os.environ | environment,
+        env=environment,
     )
     spent = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
     return Usage(spent, int(run.stdout.split()[-1]) / 1024)

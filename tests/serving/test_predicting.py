@@ -103,7 +103,7 @@ def test_chunks_leave_no_trace_and_drift_is_noted_once(tmp_path, monkeypatch, cl
     whole = predict(tmp_path, classifier, new, "--keep", "key")
     monkeypatch.setattr("woodgrain.reading.formats.layout._LOOKED_AT_CELLS", 500)
     monkeypatch.setattr("woodgrain.reading.formats.delimited._BLOCK_CHARACTERS", 9000)
-    monkeypatch.setattr("woodgrain.serving.predicting._ENCODED_CELLS", 1500)
+    monkeypatch.setattr("woodgrain.serving.predicting._ANSWERED_CELLS", 150)
     pieces = predict(tmp_path, classifier, new, "--keep", "key")
     assert pieces.stdout == whole.stdout and list(answers(pieces)["key"]) == list(new["key"])
     assert pieces.stderr.count("differ from those") == 1 and "'area'" in pieces.stderr

@@ -205,6 +205,15 @@ def test_binned_rows_get_the_sums_of_the_literal_walk(cuts, binning):
     assert (vars(trees)["_binned"] is None) == (cuts == [256])
 
 
+def test_many_small_batches_are_binned_once_they_add_up(monkeypatch):
+    monkeypatch.setattr("woodgrain.tree.trees._LEAST_BINNED_WALKS", 70 * 250)
+    random = np.random.default_rng(0)
+    trees, X = imported_trees(**random_booster(random)), random.integers(0, 3, (100, 3)) / 1
+    first = trees.predict(X)
+    for binned in (False, True):
+        assert (trees.predict(X) == first).all() and ("_binned" in vars(trees)) == binned
+
+
 @pytest.mark.parametrize(("rule", "binned"), [("column", True), ("canonical", False)])
 def test_a_forest_of_single_column_cuts_is_binned_too(rule, binned, binning):
     X, y = awkward("ties", 3, rows=300, classes=3)

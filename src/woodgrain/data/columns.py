@@ -42,7 +42,7 @@ class Columns:
     notes: tuple[str, ...] = ()  # on columns that are not used as the user may expect
     formats: Mapping[str, ColumnFormat] = field(default_factory=dict)  # of those read from text
     marks_missing: bool = True  # False where a protocol has models see only the filled values
-    # Only inside a fit, whose members and folds share them: the features of each column of text.
+    # The features of each column of text, where members, folds or blocks of rows share them.
     texts: Mapping[int, TextFeatures] = field(default_factory=dict)
 
     @cached_property

@@ -1,7 +1,7 @@
 """The base of every estimator: it checks and encodes its own input."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Self
@@ -31,6 +31,7 @@ from woodgrain.data.rounding import without_noise
 from woodgrain.data.row_arguments import RowArguments, normalised
 from woodgrain.data.structure import FOLDS, INNER_FOLDS, Folds, Structure
 from woodgrain.data.summary import Summary
+from woodgrain.data.text.features import with_text_outputs
 from woodgrain.data.text.scores import with_text_scores
 from woodgrain.data.time_order import Horizon, without_restated_dates, without_unseen_cycles
 from woodgrain.reading.labels import (
@@ -48,7 +49,7 @@ _OF_ONE_FIT = (
     *("feature_names_in_", "evaluation_", "findings_"),
 )
 
-_BLOCK_CELLS = 2**23
+_BLOCK_CELLS = 2**21
 FEWEST_TO_HOLD_OUT = 10
 MOST_ROWS_FOR_FOLDS = 100_000  # beyond, one model on most rows is as good as five
 _HOLDOUT_FOLDS = 8  # a single test is one of this many folds
@@ -312,14 +313,17 @@ class TableEstimator(BaseEstimator):
         return self._input_encoder().apply(columns)
 
     def _answers(self, X: Any, answer: Callable[[Floats], Floats]) -> Floats:
-        """A block at a time, since the encoded rows may be many times as wide as the table."""
-        columns = self._columns(X)
+        return np.concatenate([answer(block) for _, block in self._blocks(self._columns(X))])
+
+    def _blocks(self, columns: Columns) -> Iterator[tuple[slice, Floats]]:
+        """Encoded rows, a block at a time, since they may be many times as wide as the table."""
         encoder = self._input_encoder()
         if len(columns) * encoder.width <= _BLOCK_CELLS:
-            return answer(encoder.apply(columns))
-        blocks = spans(len(columns), max(_BLOCK_CELLS // encoder.width, 1))
-        parts = (columns.take(np.arange(block.start, block.stop)) for block in blocks)
-        return np.concatenate([answer(encoder.apply(part)) for part in parts])
+            yield slice(None), encoder.apply(columns)
+            return
+        columns = with_text_outputs(columns, encoder.steps)
+        for rows in spans(len(columns), max(_BLOCK_CELLS // encoder.width, 1)):
+            yield rows, encoder.apply(columns.take(rows))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -60,8 +61,7 @@ class Schema:
         starts = []
         for j, position in self.positions.items():
             starts.append(len(table))
-            unknown = len(position)
-            table += [position.get(text, unknown) for text in (MISSING, *(columns.levels[j] or ()))]
+            table += map(position.get, (MISSING, *(columns.levels[j] or ())), repeat(len(position)))
         places = np.fmax(columns.values.T[list(self.positions)], -1).astype(np.int64)
         places += np.array(starts)[:, None] + 1
         return dict(zip(self.positions, np.array(table)[places], strict=True))

@@ -7,6 +7,7 @@ size also grows with the distance from the last training row, as it did in the f
 """
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -115,14 +116,14 @@ class Intervals:
 
     def around(
         self,
-        X: Floats,
+        blocks: Iterable[tuple[slice, Floats]],
         predicted: Floats,
         coverage: float,
         n_jobs: int | None,
         ahead: Floats | None = None,
         exposure: Floats | None = None,
     ) -> Floats:
-        """Rows × (low, high). `ahead` is as `Horizon.ahead` gives it."""
+        """Rows × (low, high), from blocks of encoded rows. For `ahead`, see `Horizon.ahead`."""
         # A new error is as likely to fall in any of the n + 1 spaces among n errors.
         most = (self.rows - self.two_sided) / (self.rows + 1)
         if coverage > most:
@@ -137,12 +138,13 @@ class Intervals:
         else:
             rank = min(coverage / most, 1) * len(self.scores) * (1 - 1e-12)
             below = -(above := self.scores[int(np.ceil(rank)) - 1])
-        beyond = np.ones(len(X))  # times the nearest exposure that was seen
+        beyond = np.ones(len(predicted))  # times the nearest exposure that was seen
         if self.exposures is not None:
             own = beyond if exposure is None else exposure
             beyond = own / own.clip(*self.exposures)
         seen = predicted / np.maximum(beyond, 1e-300)
-        sizes = self.trees.predict(_inputs(X, seen), n_jobs)[:, 0] ** 2 + self.least
+        roots = [self.trees.predict(_inputs(X, seen[rows]), n_jobs)[:, 0] for rows, X in blocks]
+        sizes = np.concatenate(roots) ** 2 + self.least
         # Errors grow at least as the root of the exposure, and at most as it does. Take the wider.
         sizes *= np.maximum(beyond, np.sqrt(beyond))
         sizes = sizes if ahead is None else sizes * _widening(self.growth, ahead)

@@ -60,11 +60,10 @@ class Regressor(TableRegressor):
                 "This model has no intervals: it had no held-out rows to calibrate them on, or is "
                 "a member of auto. Fit it to more rows, and let a forest's trees leave some out."
             )
-        encoded, n_jobs = self._input_encoder().apply(columns), getattr(self, "n_jobs", None)
-        exposure = self._exposure(columns)
+        n_jobs, exposure = getattr(self, "n_jobs", None), self._exposure(columns)
         ahead = None if self._horizon is None else self._horizon.ahead(columns)
         return self._intervals.around(
-            encoded, self.predict(columns), coverage, n_jobs, ahead, exposure
+            self._blocks(columns), self.predict(columns), coverage, n_jobs, ahead, exposure
         )
 
     @property

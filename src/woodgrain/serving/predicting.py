@@ -22,7 +22,7 @@ from woodgrain.serving.chunks import Chunk, Say, chunks_for
 if TYPE_CHECKING:
     from woodgrain.serving.contributions.explainer import Explainer
 
-_ENCODED_CELLS = 2_000_000  # at a time; a few columns may encode to very many
+_ANSWERED_CELLS = 2_000_000  # at a time; a few columns may have very many classes
 _GO_ON = "To go on, and have such rows marked in the output, give --mark-unreadable."
 
 
@@ -74,7 +74,7 @@ class Scorer:
 
     def _here(self, say: Say, part: RawTable | None = None) -> Iterator[pd.DataFrame]:
         model, explain = self.model, self._explainer()
-        step = max(64, _ENCODED_CELLS // max(model._encoder.width, getattr(model, "n_classes_", 1)))
+        step = max(64, _ANSWERED_CELLS // getattr(model, "n_classes_", 1))
         options: dict[str, Any] = self.reading | {
             "strict": not self.mark_unreadable,
             "remedy": _GO_ON,

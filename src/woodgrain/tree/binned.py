@@ -5,6 +5,7 @@ import numpy as np
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._kernels.trees.bit_walk import (
     FIRST_CUT,
+    GROUP,
     MOST_LEAVES,
     PLACES,
     BinnedTrees,
@@ -64,23 +65,38 @@ def binned_trees(forest: Forest, values: Floats, outputs: Ints) -> BinnedTrees |
         node = starts[tree, 0] + child
         before = cuts_before[node] - cut_starts[tree]
         table[:, 2 + side] = np.where(is_cut[node], FIRST_CUT + before, child - before)
+
+    seats, group_outputs = _grouped(outputs)
+    seated_cuts = np.zeros(GROUP * len(group_outputs), np.int64)
+    seated_cuts[seats] = n_cuts
+    of_leaves = np.zeros((values.shape[1], len(seated_cuts), n_cuts.max() + 1))
+    tree_of_leaf, leaf = np.nonzero(np.arange(of_leaves.shape[2]) <= n_cuts[:, None])
+    of_leaves[:, seats[tree_of_leaf], leaf] = values[~is_cut].T
     return BinnedTrees(
         used.astype(np.int64),
         np.append(0, of_missing + 1),
         edges[keys % max(len(edges), 1)],
         owner.searchsorted(np.arange(which_set.max(initial=-1) + 2)),
         terms,
-        cut_starts,
-        table,
-        np.ascontiguousarray(values[~is_cut].T),
-        outputs,
+        np.append(0, np.cumsum(seated_cuts)),
+        table[np.argsort(seats[tree], kind="stable")],
+        of_leaves,
+        group_outputs,
     )
+
+
+def _grouped(outputs: Ints) -> tuple[Ints, Ints]:
+    """Each tree's place among the groups, and each group's output. An output keeps its order."""
+    counts = np.bincount(outputs)
+    spare = -counts % GROUP
+    places = np.argsort(np.argsort(outputs, kind="stable")) + (np.cumsum(spare) - spare)[outputs]
+    return places, np.repeat(np.arange(len(counts)), (counts + spare) // GROUP)
 
 
 def set_votes(trees: BinnedTrees, X: Floats, votes: Floats) -> None:
     """Sum the values of each row's leaves in the order of the trees, as the other walks do."""
     sets = _aligned(len(trees.edges) + len(trees.term_starts))
-    reached, leaves = _aligned(PLACES), _aligned(ROWS // WIDTH)
+    reached, leaves = _aligned(PLACES), _aligned(GROUP * ROWS // WIDTH).reshape(GROUP, -1, WIDTH)
     cells, bins = np.empty(ROWS), np.empty(ROWS, np.uint64)
     for first in range(0, len(X), ROWS):
         block, sums = X[first : first + ROWS], np.zeros((votes.shape[1], ROWS))

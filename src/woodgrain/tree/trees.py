@@ -24,7 +24,7 @@ _BLOCK_CELLS = 1 << 18
 _LEAST_BLOCK = 256
 _FEW_ROWS = 24  # fewer than these share too few cuts, and walk one by one
 _LANES = 32
-# Binning repays laying the trees out, and compiling its kernels, only in a large batch.
+# Binning repays laying the trees out, and compiling its kernels, only over many rows.
 _LEAST_BINNED_ROWS, _LEAST_BINNED_WALKS = 64, 1_000_000  # a walk is one row down one tree
 _NO_VOTES = np.zeros((0, 1))
 
@@ -286,9 +286,10 @@ class Trees:
         )
 
     def _binned_for(self, X: Floats) -> BinnedTrees | None:
-        repays = len(X) * len(self) >= _LEAST_BINNED_WALKS or "_binned" in vars(self)
-        wanted = repays and len(X) >= _LEAST_BINNED_ROWS and self.sparse_counts is None
-        return self._binned if wanted else None
+        if len(X) < _LEAST_BINNED_ROWS or self.sparse_counts is not None:
+            return None
+        vars(self)["_walks"] = walks = vars(self).get("_walks", 0) + len(X) * len(self)
+        return self._binned if walks >= _LEAST_BINNED_WALKS else None
 
     @cached_property
     def _binned(self) -> BinnedTrees | None:

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from woodgrain.data.columns import Columns
 
 MOST_VALUES = 256  # the commonest levels get a 0/1 column each
-PADDING = "\t\n\r\xa0\u202f\u3000\u200b\ufeff"  # these count as spaces
+PADDING = "\t\n\r\xa0\u202f\u3000\u200b\ufeff"  # these count as spaces; none is printable
 
 _LEAST_REPEATED = 0.05  # of the filled cells; with fewer, it is an identifier
 _SAMPLE = 200  # distinct values, which are enough to tell what some text looks like
@@ -133,12 +133,16 @@ def rare(counts: Ints) -> Bools:
 
 
 def trimmed(text: str) -> str:
-    return text.translate(_AS_SPACES).strip(" ")
+    return (text if text.isprintable() else text.translate(_AS_SPACES)).strip(" ")
 
 
 def folded(text: str) -> str:
+    return _lowered(trimmed(text))
+
+
+def _lowered(text: str) -> str:
     """Only A to Z change, since an exported graph cannot count on any locale."""
-    return trimmed(text).translate(_LOWER)
+    return text.lower() if text.isascii() else text.translate(_LOWER)
 
 
 class Spellings:
@@ -162,7 +166,7 @@ class Spellings:
             return text
         code = None if isinstance(cell, str) else self._by_value.get(_value_of(cell))
         if code is None:
-            code = self._trimmed.get(trimmed(text), self._folded.get(folded(text)))
+            code = self._trimmed.get(text := trimmed(text), self._folded.get(_lowered(text)))
         return None if code is None else self._levels[code]
 
     @property

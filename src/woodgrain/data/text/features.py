@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
@@ -215,6 +215,12 @@ def text_model(columns: Columns, j: int) -> TextModel:
 def text_models(steps: Sequence[object]) -> dict[int, TextModel]:
     """Those of an encoder's steps, by the position of the column."""
     return {step.source: step.model for step in steps if isinstance(step, TextOutput)}
+
+
+def with_text_outputs(columns: Columns, steps: Sequence[object]) -> Columns:
+    """So that rows taken from these do not read their texts again, for each member of a mixture."""
+    models = text_models(steps).items()
+    return replace(columns, texts={j: TextFeatures(m, m.outputs(columns, j)) for j, m in models})
 
 
 def unknown_shares(words: Words, unknown: Array) -> Floats:

@@ -11,7 +11,7 @@ from woodgrain._base.arrays import Floats
 from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.schema import Schema
-from woodgrain.data.steps import Inputs, Step
+from woodgrain.data.steps import Inputs, Step, Sum
 from woodgrain.serving.typical import typical_rows
 
 # Columns share credit as their pushes d do their sum D. That ratio is wild where the pushes nearly
@@ -34,6 +34,12 @@ class Reference:
     def many(self) -> Columns | None:
         return self._summary and typical_rows(self._encoder, self._summary, _MANY)
 
+    def inputs(self, encoder: Encoder) -> list[Inputs]:
+        """Those of the few rows, and of some of the many."""
+        if self.few is None or self.many is None:
+            return []
+        return [encoder.inputs(self.few), encoder.inputs(self.many.take(slice(64)))]
+
     def mean(self, encoder: Encoder) -> Floats:
         return np.zeros(encoder.width) if self.many is None else encoder.apply(self.many).mean(0)
 
@@ -44,9 +50,10 @@ class ColumnCredit:
     def __init__(self, encoder: Encoder, reference: Reference) -> None:
         self._encoder, self._shared = encoder, {}
         fixed: list[tuple[int, int, float]] = []
+        typical = reference.inputs(encoder)
         for place, step in enumerate(encoder.step_of):
-            if len(step.sources) > 1 and reference.few is not None and reference.many is not None:
-                self._shared[place] = _Sharing(step, encoder, reference.few, reference.many)
+            if len(step.sources) > 1 and typical:
+                self._shared[place] = _Sharing(step, *typical)
             else:
                 fixed += [(place, *pair) for pair in zip(step.sources, step.shares, strict=True)]
         places, sources, shares = zip(*fixed, strict=True) if fixed else ((), (), ())
@@ -70,15 +77,16 @@ class _Sharing:
     row from one that has a typical cell there. For two sources, or a sum, it is the Shapley value.
     """
 
-    def __init__(self, step: Step, encoder: Encoder, few: Columns, many: Columns) -> None:
-        self.sources = list(step.sources)
-        own = few.select(self.sources)
-        levels = tuple(encoder.levels[j] for j in self.sources)
-        self._schema = Schema(own.names, own.types, levels, own.named)
+    def __init__(self, step: Step, few: Inputs, many: Inputs) -> None:
+        self.sources, whole = list(step.sources), few.schema
+        names, types, levels = zip(
+            *((whole.names[j], whole.types[j], whole.levels[j]) for j in self.sources), strict=True
+        )
+        self._schema = Schema(names, types, levels, whole.named)
         self._step = replace(step, sources=tuple(range(len(self.sources))))  # type: ignore[type-var]
-        self._typical = self._cells(encoder.inputs(few))
+        self._typical = self._cells(few)
         self._start = self._values(self._typical)
-        sizes = np.abs(self._pushes(self._cells(encoder.inputs(many.take(slice(64)))))).mean(axis=0)
+        sizes = np.abs(self._pushes(self._cells(many))).mean(axis=0)
         self._unit = sizes.max() or 1.0
         self._sizes = DAMPING * ((sizes / self._unit) ** 2 + 1e-12)
 
@@ -104,6 +112,11 @@ class _Sharing:
         return out.reshape(cells.shape[:-1])
 
     def _pushes(self, cells: Floats) -> Floats:
+        if isinstance(step := self._step, Sum):  # the same, without a sum for each source
+            new, old = (np.where(np.isnan(own), step.fills, own) for own in (cells, self._typical))
+            with np.errstate(over="ignore", invalid="ignore"):
+                pushes = step.weights * (new - old.mean(axis=0))
+            return np.where(np.isfinite(pushes), pushes, 0)
         pushes, end = np.empty(cells.shape), self._values(cells)[:, None]
         for j, alone in enumerate(np.eye(len(self.sources), dtype=bool)):
             given = self._values(np.where(alone, cells[:, None], self._typical))

@@ -13,7 +13,7 @@ from woodgrain._base.threads import in_threads, spans
 from woodgrain._base.words import listed
 from woodgrain.data.columns import Columns
 from woodgrain.data.graph import graph_of
-from woodgrain.data.text.features import text_models
+from woodgrain.data.text.features import text_models, with_text_outputs
 from woodgrain.data.text.telling import words_behind
 from woodgrain.evaluation.scores import class_positions
 from woodgrain.serving.contributions.chain import Traced, secant, tracer
@@ -59,7 +59,7 @@ class Explainer:
             self._names[taken] = free
 
     def __call__(self, X: Any) -> pd.DataFrame:
-        columns = self._model._columns(X)
+        columns = with_text_outputs(self._model._columns(X), self._model._encoder.steps)
         blocks = [columns.take(rows) for rows in spans(len(columns), _BLOCK)]
         with one_blas_thread:
             parts = in_threads(self._explain, blocks, getattr(self._model, "n_jobs", None))
