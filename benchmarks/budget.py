@@ -29,7 +29,7 @@ from benchmarks.known_floors import PLANTED, Source, sources
 from benchmarks.tables import read_index, read_whole
 from woodgrain.diagnosis import forecast
 from woodgrain.diagnosis.baseline import beats_baseline
-from woodgrain.diagnosis.budget import Band, Outlook, error_budget, largest_part, linear_excess
+from woodgrain.diagnosis.budget import Band, Outlook, error_budget, excess, largest_part
 from woodgrain.diagnosis.modelling import Modelling
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.intervals import interval
@@ -97,7 +97,7 @@ def records(models: Modelling, y: np.ndarray | None = None, **answers: np.ndarra
             **evidence.signals(score),
         }
         if score is headline and (linear := models.linear[0]) is not None:
-            record["excess"] = linear_excess(experiment, linear, best)
+            record["excess"] = excess(experiment, linear, best)
         for key, output in answers.items():
             proba, ones = output if best.classes else None, np.ones(len(y))
             predicted = output.argmax(axis=1) if best.classes else output

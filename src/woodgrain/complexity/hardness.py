@@ -83,12 +83,20 @@ def row_names(X: Any, y: Any) -> pd.Index:
 
 
 def row_hardness(
-    problem: Problem, *, scale: str = "range", random_state: Seed = 0, n_jobs: int | None = -1
+    problem: Problem,
+    scores: pd.DataFrame | None = None,
+    *,
+    scale: str = "range",
+    random_state: Seed = 0,
+    n_jobs: int | None = -1,
 ) -> pd.DataFrame:
-    """`hardness` for a checked problem. Rows are named by their positions in the input."""
+    """`hardness` for a checked problem. Rows are named by their positions in the input.
+
+    Given another model's `scores` of some rows, it describes just those, and fits no forest.
+    """
     settings = Settings.checked(scale, None, 5, random_state, n_jobs)
-    none = problem.take(np.arange(0))
-    return _scored(problem, none, settings, pd.RangeIndex(problem.rows.max() + 1))[0].sort_index()
+    none, names = problem.take(np.arange(0)), pd.RangeIndex(problem.rows.max() + 1)
+    return _scored(problem, none, settings, names, scores=scores)[0].sort_index()
 
 
 def suspects(frame: pd.DataFrame, most: int | None = 10) -> pd.DataFrame:
@@ -98,12 +106,18 @@ def suspects(frame: pd.DataFrame, most: int | None = 10) -> pd.DataFrame:
 
 
 def _scored(
-    sample: Problem, others: Problem, settings: Settings, names: pd.Index, shares: bool = False
+    sample: Problem,
+    others: Problem,
+    settings: Settings,
+    names: pd.Index,
+    shares: bool = False,
+    scores: pd.DataFrame | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The rows of both problems, by their positions in the input, and the notes."""
     scorer = (LabelScorer if sample.values is None else TargetScorer)(sample, settings)
     problem = scorer.problem
-    scores = pd.DataFrame(scorer.scores(others), index=np.append(problem.rows, others.rows))
+    if scores is None:
+        scores = pd.DataFrame(scorer.scores(others), index=np.append(problem.rows, others.rows))
     row, target, nearest = scorer.nearest()
     shown = {
         row: names.to_flat_index().take(problem.rows[nearest]),

@@ -232,8 +232,9 @@ def _notes(experiment: Experiment, parts: Complexity) -> list[str]:
     if structure.time is not None:
         notes.append(
             "The scores are for the later half of the rows, in blocks that are each tested after "
-            "learning from earlier ones, as is the constant answer. Rows are ranked only within "
-            "their block."
+            "learning from earlier ones, as is the constant answer."
+            + " Rows are ranked only within their block."
+            * bool(problem.classes.size)
         )
     grouped = structure.groups is not None and not structure.copies
     if grouped or any(

@@ -86,24 +86,24 @@ class Outlook:
         return [math.exp(-fall * faded / whole) for fall in self.fall]
 
 
-def linear_excess(experiment: Experiment, linear: HeldOut, best: HeldOut) -> Band:
-    """The linear model's loss less the best one's, on the rows that both were tested on."""
+def excess(experiment: Experiment, other: HeldOut, best: HeldOut) -> Band:
+    """Another model's loss less the best one's, on the rows that both were tested on."""
     score = experiment.score
-    linear = linear.at(best.rows)
-    worse, better = score.estimate(linear), score.estimate(best.at(linear.rows))
-    excess = score.loss(worse.value) - score.loss(better.value)
-    clusters = experiment.clusters_of(linear.rows)
+    other = other.at(best.rows)
+    worse, better = score.estimate(other), score.estimate(best.at(other.rows))
+    found = score.loss(worse.value) - score.loss(better.value)
+    clusters = experiment.clusters_of(other.rows)
     half = CROSS_VALIDATED * margin(worse.influence - better.influence, clusters)
-    return Band(excess, excess - half, max(excess, 0) + half)  # a linear model may lead by luck
+    return Band(found, found - half, max(found, 0) + half)  # the other may lead by luck
 
 
-def error_budget(outlook: Outlook, excess: Band) -> pd.DataFrame | None:
-    """``loss, share, low, high`` of each part. `excess` is the `linear_excess`."""
-    if outlook.fall is None or not np.isfinite([*excess, *outlook.loss]).all():
+def error_budget(outlook: Outlook, linear: Band) -> pd.DataFrame | None:
+    """``loss, share, low, high`` of each part. `linear` is the linear model's `excess`."""
+    if outlook.fall is None or not np.isfinite([*linear, *outlook.loss]).all():
         return None
-    rows, whole = outlook.given * TIMES[-1], max(outlook.loss.value + excess.value, 0.0)
+    rows, whole = outlook.given * TIMES[-1], max(outlook.loss.value + linear.value, 0.0)
     frame = pd.DataFrame(
-        np.maximum([excess, outlook.gain(rows), outlook.at(rows)], 0),
+        np.maximum([linear, outlook.gain(rows), outlook.at(rows)], 0),
         index=pd.Index(PARTS, name="part"),
         columns=["loss", "low", "high"],
     )

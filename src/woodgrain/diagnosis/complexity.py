@@ -110,16 +110,15 @@ class _Steps:
         table, names = self.samples.table, models.names.to_flat_index()
         doubted, whole = models.suspects[:_MOST_DOUBTED], len(few) >= len(models.experiment.problem)
         rows = np.searchsorted(table.rows, np.union1d(few.rows, doubted.index))
-        described = row_hardness(table.take(rows), **self.settings)
+        described = row_hardness(table.take(rows), None if whole else doubted, **self.settings)
         worst = described.loc[doubted.index].assign(**doubted)
         if whole:
             worst = pd.concat([worst, suspects(described.drop(doubted.index), None)])
         if self.problem.task == "regression":
             worst = worst.head(10)
             worst = worst.assign(nearest_row=names[worst["nearest_row"].to_numpy(np.int64)])
-            return (
-                worst.set_axis(names[worst.index]).drop(columns="suspect").reset_index(names="row")
-            )
+            worst = worst.drop(columns="suspect", errors="ignore")
+            return worst.set_axis(names[worst.index]).reset_index(names="row")
         # At most half from one class, since a rare class that overlaps another could fill the list.
         worst = worst.groupby("label").head(5).head(10)
         named = worst.assign(row=names[worst.index], nearest_enemy=names[worst["nearest_enemy"]])

@@ -16,10 +16,11 @@ from woodgrain._base.arrays import Floats
 from woodgrain._base.seeds import generator
 from woodgrain._base.words import listed
 from woodgrain.data.structure import FOLDS
+from woodgrain.diagnosis.budget import excess
 from woodgrain.diagnosis.experiment import Experiment
 from woodgrain.evaluation.estimators import bind
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.intervals import interval
+from woodgrain.evaluation.intervals import CROSS_VALIDATED, NORMAL_MARGIN, interval
 from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.significance import LEVEL, paired_t
 from woodgrain.evaluation.splits import Split, subsample
@@ -34,6 +35,7 @@ ADDITIVE, MIXTURE = "additive", "auto"
 _CHEAP_ROWS, _CHEAP_COLUMNS, _CHEAP_CLASSES = 2000, 200, 30
 _CHEAP_LINEAR = 4e6  # rows × encoded columns × classes
 _FEWEST_LINEAR = 200  # rows; a linear model that can afford fewer is no yardstick
+_ERRORS_IN_A_MARGIN = NORMAL_MARGIN * CROSS_VALIDATED  # a lead of one standard error is enough
 _CHEAP_ADDITIVE, _MOST_ADDITIVE_CLASSES = 3e6, 10  # rows × columns × tables for each
 
 
@@ -127,6 +129,10 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
     frame["tied"] = ~(np.less(p, LEVEL) | apart)
     # The highest of several close scores owes something to luck, and `auto` is named beforehand.
     method = MIXTURE if frame["tied"][ranked.index(MIXTURE)] else ranked[0]
+    # But it does not mix the additive model, whose lead holds on fresh rows once it is this large.
+    if ranked[0] == ADDITIVE:
+        lead = excess(experiment, entries[MIXTURE], entries[ADDITIVE])
+        method = ADDITIVE if lead.value > (lead.value - lead.low) / _ERRORS_IN_A_MARGIN else method
     return Leaderboard(frame, entries, method, notes)
 
 

@@ -14,7 +14,7 @@ from woodgrain.complexity.suspects import suspect_targets, usual_errors
 from woodgrain.data.problem import Problem, as_problem
 from woodgrain.data.row_arguments import RowArguments
 from woodgrain.diagnosis.baseline import beats_baseline
-from woodgrain.diagnosis.budget import Band, Outlook, error_budget, linear_excess
+from woodgrain.diagnosis.budget import Band, Outlook, error_budget, excess
 from woodgrain.diagnosis.experiment import Experiment, Samples
 from woodgrain.diagnosis.findings import Context, Finding, find_all, labels, segment
 from woodgrain.diagnosis.forecast import Evidence, forecaster
@@ -117,7 +117,7 @@ class Modelling:
     def budget(self) -> pd.DataFrame | None:
         if (linear := self.linear[0]) is None:
             return None
-        return error_budget(self.outlook, linear_excess(self.experiment, linear, self.board.best))
+        return error_budget(self.outlook, excess(self.experiment, linear, self.board.best))
 
     @cached_property
     def budget_segments(self) -> pd.DataFrame:
@@ -128,7 +128,7 @@ class Modelling:
         """Labels are worth checking only if there are enough suspects for a finding."""
         noted = any("suspects" in finding.evidence for finding in self.findings)
         doubted = self._worst[: None if noted else 0]
-        return next_steps(self.experiment, self.board, self.outlook, self.budget_segments, doubted)
+        return next_steps(self.board, self.outlook, self.budget_segments, doubted)
 
     @cached_property
     def context(self) -> Context:
@@ -155,14 +155,16 @@ class Modelling:
         if held.classes:
             proba = held.probabilities
             found = {
+                "label": problem.classes[held.y[worst]],
                 "likeliest": problem.classes[proba[worst].argmax(axis=1)],
                 "hardness": 1 - proba[worst, held.y[worst]],
             }
         else:
             usual = usual_errors(held.y, held.predicted)
             found = {
+                "target": held.y[worst],
+                "hardness": suspect_targets(held.y, held.predicted, usual)[0][worst],
                 "predicted": held.predicted[worst],
                 "usual_error": usual[worst],
-                "hardness": suspect_targets(held.y, held.predicted, usual)[0][worst],
             }
         return pd.DataFrame(found, index=problem.rows[held.rows[worst]])

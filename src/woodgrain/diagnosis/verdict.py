@@ -43,7 +43,8 @@ class Verdict:
         scoring, score, baseline: the headline score's name, its value for the best model, and its
             value for the best constant answer.
         beats_baseline: whether the score is better than the baseline by more than chance.
-        best: the method to use: `auto`, unless another beats it by the corrected test.
+        best: the method to use: `auto`, unless another beats it by the corrected test, or
+            `additive` leads it by a standard error.
         more_rows_help: whether sixteen times the rows are forecast to remove a quarter of the
             score's distance from perfect, or an eighth of an amount such as the RMSE. None if
             there is no forecast, or no pattern has been found.

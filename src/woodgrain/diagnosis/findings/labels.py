@@ -72,7 +72,8 @@ def find_strays(context: Context, given: Problem) -> Iterator[Finding]:
 def _commonest_swap(problem: Problem, held: HeldOut, given: Ints, likelier: Ints) -> str:
     swaps, counts = np.unique(np.column_stack([given, likelier]), axis=0, return_counts=True)
     label, other = map(str, problem.classes[swaps[counts.argmax()]])
-    words = f"Of these, {counts.max():,} are labelled {label!r} but lie among rows of {other!r}."
+    some = "All" if len(counts) == 1 else f"Of these, {counts.max():,}"
+    words = f"{some} are labelled {label!r} but lie among rows of {other!r}."
     if held.recalls[swaps[counts.argmax(), 0]] < 0.5:
         words += f" The model misses most of {label!r}, so many may be true, surprising cases."
     return words

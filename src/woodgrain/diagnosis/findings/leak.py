@@ -125,8 +125,11 @@ def _tried(context: Context, suspects: list[Suspect], severity: str = "warning")
     several = len(names) > 1
     them = "them" if several else "that word" if word else "it"
     verb = ("give" if several else "gives") if first.derived else "may give"
+    claim = f"{listed(names)} {verb} the target away"
+    if found == "note":  # honest columns are often this strong, as a flat's area is for its rent
+        claim = f"The score rests largely on {listed(names)}"
     message = (
-        f"{listed(names)} {verb} the target away: {first.how}. A light "
+        f"{claim}: {first.how}. A light "
         f"model's {context.score.title} is {context.quoted(context.shuffled)} with {them}, and "
         f"{context.quoted(without)} without."
     )

@@ -8,6 +8,7 @@ from woodgrain._base.text import printable
 from woodgrain._base.words import counted, listed
 from woodgrain.diagnosis.baseline import beats_baseline
 from woodgrain.diagnosis.findings import Finding
+from woodgrain.diagnosis.leaderboard import ADDITIVE
 from woodgrain.diagnosis.results import AnalysisResult
 from woodgrain.evaluation.scores import SCORES, Score
 from woodgrain.report.analysis import budget, over_time
@@ -22,6 +23,12 @@ _KINDS = {
     "time": "Change over time",
     "outlier": "Odd values",
     "labels": "Doubtful labels",
+}
+_CAUSES = {
+    "overlap": "Rows that look alike have different labels.",
+    "noise": "The target varies in ways that these columns do not explain.",
+    "rows": "The models have not finished learning.",
+    "boundary": "Straight lines miss much of the pattern.",
 }
 _POOR_RECALL = 0.5
 _MOST_NAMED = 3
@@ -51,6 +58,8 @@ def faults(analysis: AnalysisResult, severity: str | None = None) -> list[Findin
 
 def kind(analysis: AnalysisResult, finding: Finding) -> str:
     title = _KINDS[finding.kind]
+    if finding.kind == "leak" and finding.severity == "note":
+        title = "Possible leak"
     return title.replace("labels", "targets") if analysis.task == "regression" else title
 
 
@@ -86,7 +95,7 @@ def plain_summary(analysis: AnalysisResult) -> str:
         *(f"Warning: {one.message} {one.action}" for one in faults(analysis, "warning")),
         " ".join(prospect(analysis)),
         *(" ".join(answer) for answer in (cause(analysis), more_rows(analysis)) if answer),
-        *(f"{step.action} That gains {step.gain}." for step in steps(analysis) if step.gain),
+        *(f"{step.action} {step.outcome}" for step in steps(analysis)[:-1]),
         *(f"Note: {note}" for note in analysis.notes),
     ]
     lines = (textwrap.fill(printable(text), 88, subsequent_indent="  ") for text in paragraphs)
@@ -110,7 +119,7 @@ def trust(analysis: AnalysisResult) -> Answer:
         return Answer(question, "Only roughly.", detail)
     detail = f"The checks for {checks(analysis)} found nothing."
     if notes := kinds(analysis, "note"):
-        detail = f"There is no warning, but see the notes on: {notes}."
+        detail = f"There is no warning, but some things are worth a look: {notes}."
     return Answer(question, "Yes, as far as the checks go.", detail)
 
 
@@ -145,18 +154,15 @@ def cause(analysis: AnalysisResult) -> Answer:
         if verdict.difficulty == "easy" or analysis.budget is not None:
             return Answer(question, "Little.", "The best model is close to a perfect score.")
         return Answer(question, "There is no error budget.", analysis.undefined["budget"])
-    boundary, rows, overlap = parts
     largest = next(part for part in parts if part.largest)
-    how = "Mostly" if largest.share > 0.5 else "Chiefly"
-    short = f"{how} {largest.title.lower()}"
-    if largest is boundary:
-        short += f", which {verdict.best} has learnt"
+    short = f"{'Mostly' if largest.share > 0.5 else 'Above all,'} {largest.title.lower()}"
+    if verdict.cause == "boundary":
+        short = f"{largest.title}, which {verdict.best} has learnt"
     if verdict.difficulty == "easy":
         short = f"Little. For a linear model, {short.lower()}"
     detail = (
-        f"Of a linear model's loss, the best model removes {percent(boundary.share, 0)}, sixteen "
-        f"times the rows would remove {percent(rows.share, 0)}, and {percent(overlap.share, 0)} "
-        "would be left."
+        f"{_CAUSES[str(verdict.cause)]} That accounts for {percent(largest.share, 0)} of a linear "
+        "model's loss."
     )
     return Answer(question, f"{short}.", detail + _unused(analysis))
 
@@ -180,33 +186,29 @@ def plan(analysis: AnalysisResult) -> Answer:
         if analysis.left_out:
             return Answer(question, "Look first at the columns that were left out.", detail)
         return Answer(question, "Find better columns or more rows.", detail)
-    return Answer(question, "In order of gain:" if steps(analysis)[1:] else "", "")
+    return Answer(question, "The largest gain comes first." if steps(analysis)[1:] else "", "")
 
 
 def steps(analysis: AnalysisResult) -> list[budget.Step]:
     """By their gain, and last of all the fit. There are none until the score can be trusted."""
     if faults(analysis, "warning") or not _found_a_pattern(analysis):
         return []
-    fit = budget.Step(f"Fit {analysis.verdict.best} on all the rows.", "", ties(analysis))
-    if simpler := _simpler(analysis):
-        fit = fit._replace(action=f"Fit {analysis.verdict.best}, or the simpler {simpler}.")
-    return [*budget.steps(analysis), fit]
+    return [*budget.steps(analysis), fitting(analysis)]
 
 
-def ties(analysis: AnalysisResult) -> str:
-    board, best = analysis.leaderboard, analysis.verdict.best
-    rivals = [method for method in board["method"][board["tied"]] if method != best]
-    detail = f"{best} did better than every other method."
-    if rivals:
-        detail = f"{best} is tied with {_in_words(rivals)}, which would do as well."
-    if analysis.verdict.readable:
-        detail += " A readable model costs nothing here: additive has a shape for each column."
-    return detail
-
-
-def _simpler(analysis: AnalysisResult) -> str | None:
-    table = analysis.next_steps
-    return next(iter(table["subject"][table["step"] == "simpler"]), None)
+def fitting(analysis: AnalysisResult) -> budget.Step:
+    """With the simplest method that no test tells from the first, and the readable one."""
+    table, verdict = analysis.next_steps, analysis.verdict
+    scores = analysis.leaderboard.set_index("method")["score"].map(_score(analysis).text)
+    remarks = [
+        f"The simpler {method} scores {scores[method]}, and chance could explain the difference."
+        for method in table["subject"][table["step"] == "simpler"]
+    ]
+    if verdict.best == ADDITIVE:
+        remarks.append("People can read it: it has one shape for each column.")
+    readable = verdict.readable and verdict.best != ADDITIVE
+    detail = "People can read additive, which has one shape for each column, and is tied too."
+    return budget.Step(f"Fit {verdict.best}.", " ".join(remarks), detail if readable else "")
 
 
 def more_rows(analysis: AnalysisResult) -> Answer | None:
@@ -216,14 +218,12 @@ def more_rows(analysis: AnalysisResult) -> Answer | None:
     if score.loss(analysis.verdict.score) == 0:
         return None
     given, *_, most = analysis.outlook.itertuples()
-    detail = (
-        f"With sixteen times the table's rows, expect {score.text(most.score)} "
-        f"({span(score.name, most.low, most.high)})."
-    )
+    later = f"about {budget.rough(score, most.score)} ({budget.rough(score, most.low, most.high)})"
+    detail = f"With sixteen times the rows, expect {later}."
     if analysis.rows < analysis.given_rows:
         detail = (
-            f"With all {given.rows:,} rows expect {score.text(given.score)}, and with sixteen "
-            f"times as many {score.text(most.score)} ({span(score.name, most.low, most.high)})."
+            f"With all {given.rows:,} rows expect about {budget.rough(score, given.score)}, and "
+            f"with sixteen times as many {later}."
         )
     short = {True: "Yes.", None: "Perhaps.", False: "Slowly, if at all."}
     if analysis.verdict.difficulty == "easy":
@@ -235,7 +235,7 @@ def ceiling(analysis: AnalysisResult) -> Answer | None:
     if analysis.ceiling is None:
         return None
     score = _score(analysis)
-    short = f"{_title(score)} {span(score.name, *analysis.ceiling)}."
+    short = f"{_title(score)} {budget.rough(score, *analysis.ceiling)}."
     detail = "That is for endless rows of these columns, unless a pattern has escaped every model."
     return Answer("What is the limit for any model?", short, detail)
 

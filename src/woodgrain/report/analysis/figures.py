@@ -25,6 +25,7 @@ from woodgrain.report.figures import (
 from woodgrain.report.formats import shortened
 
 _OTHER = "#b9b0a3"
+_TICK_LETTERS = 40  # that fit side by side under a plot
 _DASHES: dict[str, Any] = {"ls": "", "marker": "_", "ms": 18, "mew": 1.5}
 
 
@@ -101,7 +102,9 @@ def effect_figure(analysis: AnalysisResult, effect: Effect) -> Markup:
         if len(shown) > 1:
             names = [_label(label, 10) for label in classes]
             figure.legend(dots, names, loc="outside right upper", handletextpad=0, borderpad=0)
-        axes.set_xticks(places, [_label(name, 14) for name in effect.bins], rotation=35, ha="right")
+        ticks = [_label(name, 14) for name in effect.bins]
+        crowded = len(ticks) * (max(map(len, ticks)) + 1) > _TICK_LETTERS
+        axes.set_xticks(places, ticks, **{"rotation": 35, "ha": "right"} if crowded else {})
         axes.set(title=_label(effect.column, 36), ylabel=title)
         (plain_axis if analysis.task == "regression" else share_axis)(axes.yaxis)
         return inline_svg(figure, f"The main effect of {printable(effect.column)}")

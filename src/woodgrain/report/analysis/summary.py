@@ -109,20 +109,20 @@ def _budget(analysis: AnalysisResult) -> Iterator[RenderableType]:
     rows = [
         [
             words(cell, "bold" if part.largest else "")
-            for cell in (part.title.lower(), part.loss, part.band, percent(part.share, 0))
+            for cell in (part.title.lower(), percent(part.share, 0), part.loss, part.band)
         ]
+        + [words(part.meaning, "dim")]
         for part in budget.parts(analysis)
     ]
     if rows:
         loss = budget.loss_name(SCORES[analysis.verdict.scoring])
-        yield table(["part", loss, "90% interval", "share"], rows, "lr")
+        yield table(["part", "share", loss, "90% interval", ""], rows, "lrrrl")
 
 
 def _steps(analysis: AnalysisResult) -> Iterator[RenderableType]:
     rows = []
     for place, step in enumerate(answers.steps(analysis), 1):
-        remark = f"Gains {step.gain}." if step.gain else step.detail
-        rows.append((f"{place}.", _reply(Answer("", step.action, remark), "", "bold")))
+        rows.append((f"{place}.", _reply(Answer("", step.action, step.outcome), "", "bold")))
     if rows:
         yield _hanging(rows)
 

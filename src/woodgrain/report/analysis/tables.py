@@ -27,12 +27,13 @@ class Line(NamedTuple):
 def leaderboard(analysis: AnalysisResult) -> list[Line]:
     board, score = analysis.leaderboard, SCORES[analysis.verdict.scoring]
     places = _places(board[["low", "score", "high"]])
+    chosen = "best" if board["method"].iloc[0] == analysis.verdict.best else "chosen"
     return [
         Line(
             row.method,
             score.text(row.score),
             span(score.name, row.low, row.high),
-            "best" if row.Index == 0 else "tied" if row.tied else "behind",
+            chosen if row.method == analysis.verdict.best else "tied" if row.tied else "behind",
             row.method == analysis.verdict.best,
             place,
         )
