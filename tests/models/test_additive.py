@@ -228,6 +228,44 @@ def test_a_scorecard_has_twelve_columns_at_most():
     assert card["column"].nunique() == 12
 
 
+@pytest.mark.filterwarnings("ignore:'a' may give the target away")
+@pytest.mark.parametrize("by_class", [False, True])
+def test_a_scorecard_needs_only_its_own_columns(by_class, tmp_path):
+    X, truth, random = table(2000)
+    X = X[["noise", "a", "b", "kind"]].assign(town=random.choice([*"pq"], len(X)), a=truth)
+    y = truth + random.normal(0, 0.3, len(X))
+    make = wg.AdditiveClassifier if by_class else wg.AdditiveRegressor
+    blank = make(points=True, max_pairs=0, monotonic_cst={"noise": 1})
+    fitted = wg.fit(X, y > 1 if by_class else y, method=blank, n_jobs=1)
+    wg.save(fitted, tmp_path / "m.wg")
+    model = wg.load(tmp_path / "m.wg")
+    used = [*model.scorecard()["column"].unique()]
+    assert "a" in used and not {"noise", "town"} & {*used}
+    few, answer = X[used], "predict_proba" if by_class else "predict"
+    expected = getattr(fitted, answer)(X)
+    for rows in (few, X.assign(noise="?"), X.to_numpy()):
+        assert np.array_equal(getattr(model, answer)(rows), expected)
+    assert wg.contributions(model, few)["a"].std() > 0
+    assert not wg.drift(model, few).drifted
+    if not by_class:
+        assert np.array_equal(model.predict_interval(few), fitted.predict_interval(X))
+    with pytest.raises(wg.InputError, match="lacks 'a'"):
+        model.predict(X.drop(columns="a"))
+
+    wg.export(model, tmp_path / "m.onnx")
+    session = pytest.importorskip("onnxruntime").InferenceSession(tmp_path / "m.onnx")
+    (exported,) = session.run(None, {name: few[[name]].to_numpy() for name in few})
+    assert exported == pytest.approx(expected)
+
+
+def test_a_scorecard_for_a_number_is_fine_enough():
+    random = np.random.default_rng(0)
+    X = random.uniform(0, 40, (2000, 2))
+    y = X.sum(axis=1) + random.normal(0, 2, len(X))
+    model = wg.AdditiveRegressor(points=True, max_pairs=0, random_state=0).fit(X[:1500], y[:1500])
+    assert np.std(model.predict(X[1500:]) - y[1500:]) < 2.5  # seven bins would give 3.1
+
+
 def test_many_classes_have_effects_but_no_scorecard():
     wine = wg.read_table("demo:wine")
     model = wg.AdditiveClassifier(random_state=0).fit(wine.X, wine.y)

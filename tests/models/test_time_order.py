@@ -73,6 +73,15 @@ def test_auto_carries_it_on_and_keeps_its_promise():
     assert model.evaluation_.expected.held_out == "On later rows, up to 28 days ahead"
 
 
+def test_the_additive_model_carries_it_on_but_a_scorecard_adds_up():
+    X, y = days(330)
+    model = regressor("additive").fit(X[:280], y[:280], time="date")
+    assert rmse(model, X[280:], y[280:]) < 1.4
+    model.set_params(points=True).fit(X[:280], y[:280], time="date")
+    card = model.scorecard().attrs
+    assert card["base"] + card["unit"] * model._points(X) == pytest.approx(model.predict(X))
+
+
 def test_the_trend_is_damped():
     X, y = days(400)
     model = regressor("linear").fit(X, y, time="date")
@@ -105,7 +114,7 @@ def test_a_cycle_must_be_seen_twice():
         assert {*model._encoder.terms} == {"x", "seconds(date)", *expected}
 
 
-@pytest.mark.parametrize("method", ["linear", "boosted-forest"])
+@pytest.mark.parametrize("method", ["linear", "boosted-forest", "additive"])
 def test_each_series_has_its_own_trend_in_every_form(method, tmp_path):
     X, y = shops()
     early = X["date"] < "2019-07-01"

@@ -17,7 +17,7 @@ from woodgrain._base.limits import check_coded_size
 from woodgrain._base.words import counted, listed
 from woodgrain.data.cells import Levels
 from woodgrain.data.columns import Columns
-from woodgrain.data.kinds import UNUSED
+from woodgrain.data.kinds import UNNEEDED, UNUSED
 from woodgrain.data.kinds.category import MOST_VALUES, commonest_spellings
 from woodgrain.data.matching import Matcher
 from woodgrain.data.scaling import SCALES as SCALES
@@ -338,5 +338,5 @@ def _left_out(columns: Columns, types: Sequence[str]) -> list[str]:
         for name, kind, levels, now in zip(
             columns.names, columns.kinds, columns.levels, types, strict=True
         )
-        if now != kind.name
+        if now not in (kind.name, UNNEEDED.name)
     ]

@@ -1,6 +1,6 @@
 """What a fitted model knows of its columns: their names, their kinds and their levels."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
@@ -11,7 +11,7 @@ from woodgrain._base.arrays import Floats, Ints
 from woodgrain.data.cells import MISSING, Levels
 from woodgrain.data.columns import Columns
 from woodgrain.data.dates import Zone
-from woodgrain.data.kinds import KINDS, NUMBER
+from woodgrain.data.kinds import KINDS, NUMBER, UNNEEDED
 from woodgrain.data.kinds.base import Kind
 from woodgrain.reading.notation import ColumnFormat
 
@@ -36,6 +36,14 @@ class Schema:
         """With one more column, after the others."""
         names, types = (*self.names, name), (*self.types, NUMBER.name)
         return replace(self, names=names, types=types, levels=(*self.levels, None))
+
+    def needing(self, needed: Collection[int]) -> "Schema":
+        """The other columns keep their places, but new rows need not have them."""
+        types, levels = list(self.types), list(self.levels)
+        for j, kind in enumerate(self.kinds):
+            if kind.used and j not in needed:
+                types[j], levels[j] = UNNEEDED.name, ()
+        return replace(self, types=tuple(types), levels=tuple(levels))
 
     @cached_property
     def positions(self) -> dict[int, dict[str, int]]:

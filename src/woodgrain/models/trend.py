@@ -26,7 +26,8 @@ from woodgrain.models.smoothing import smoothed
 
 KINDS = ("auto", "additive", "multiplicative", "level", None)
 _FEWEST_TIMES = 5
-_STRETCHES, _LEVEL_STRETCHES, _COARSE_STRETCHES = 32, 12, 8
+_STRETCHES, _COARSE_STRETCHES = 16, 8
+_FEW_TIMES = 100
 _AHEAD = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3])  # spans; then it stays level
 _DAMPING = 0.7  # spans: the time in which any slope fades by a factor of e
 _SLOW = 0.05  # a column with less of its variance within stretches only restates the time
@@ -114,8 +115,9 @@ def trend_kind(
     """That of the trend which the model is to learn from these rows.
 
     A curve could break a monotone constraint on the time, so the model then learns the time itself.
+    So does a scorecard, which is added up by hand.
     """
-    if (kind := getattr(model, "trend", None)) is None:
+    if (kind := getattr(model, "trend", None)) is None or getattr(model, "points", False):
         return None
     check_choice("trend, unless None,", kind, KINDS[:-1])
     free = time_column(columns, structure) not in constraints
@@ -180,11 +182,12 @@ class _Rows:
         return bool(logged * np.exp(2 * logs.mean()) < plain)
 
     def curve(self, y: Floats, weights: Floats, level: bool = False) -> Curve:
-        """A `level` curve is smoother, and stays where the rows end."""
+        """A `level` curve stays where the rows end."""
         unit = np.abs(y).max() or 1.0  # so that no square overflows
         y = self._adjusted(y / unit, weights)
-        # Where a series has few times, each is needed to tell where it ends.
-        stretch = self._stretches(_LEVEL_STRETCHES if level and self.times > 100 else _STRETCHES)
+        # A short stretch would take a passing spell for the last level. But where a series has few
+        # times, each is needed to tell where it ends.
+        stretch = self._stretches(_STRETCHES * (2 if self.times <= _FEW_TIMES else 1))
         ages = np.bincount(stretch, self.age) / np.bincount(stretch)
         knots = np.unique(np.concatenate([[0, 1], ages.round(6).clip(0, 1)]))
         damped = _DAMPING * (1 - np.exp(-_AHEAD / _DAMPING))

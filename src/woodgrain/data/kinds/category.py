@@ -127,6 +127,12 @@ class UnusedKind(CategoryKind):
         return levels == ()
 
 
+class UnneededKind(UnusedKind):
+    """A column that was tried, and that a scorecard then did without."""
+
+    name = "unneeded"
+
+
 def rare(counts: Ints) -> Bools:
     """From the rows of each level: those that no model, export or page may hold."""
     return (counts < LEAST_ROWS) & (np.count_nonzero(counts) > FEW_VALUES)

@@ -16,10 +16,12 @@ from woodgrain._base.errors import InputError, check_count
 from woodgrain._base.progress import tracked
 from woodgrain._base.seeds import Seed, one_seed
 from woodgrain._base.stored import Fields, form
+from woodgrain._base.words import listed
 from woodgrain.data.columns import Columns
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.estimator import TableEstimator, Training
 from woodgrain.data.graph import LARGEST_LOG, NEVER, Exp, Node, Softmax, TableSum
+from woodgrain.data.kinds import UNNEEDED
 from woodgrain.data.monotonic import MonotonicCst, signs
 from woodgrain.data.steps import Calendar, Number, Ordinal
 from woodgrain.data.structure import Folds
@@ -140,8 +142,10 @@ class Additive(TableEstimator):
                 f"A scorecard needs two classes or a number, but the target has {data.classes}."
             )
         seed = one_seed(self.random_state) if data.seed is None else data.seed
+        # Beside a trend, the folds of a model that is itself a fold only stop its boosting.
+        single = data.nested and getattr(self, "_trend", None) is not None
         with one_blas_thread:
-            return self._boost(data, data.folds(seed, self.n_folds))
+            return self._boost(data, data.folds(seed, 1 if single else self.n_folds))
 
     def _boost(self, data: Training, tested: Folds) -> Floats | None:
         """With a time, later rows stop the boosting of one more model, which learns from all."""
@@ -179,9 +183,28 @@ class Additive(TableEstimator):
             self._card = Scorecard(tables, unit, losses, np.array(aucs, float))
             if self.points:
                 self._tables, scores = tables, plain.held_out(stages[-1])[1]
+            if self.points and data.final and tables.terms:
+                self._narrow_to(self._card, data)
         if tested:
             held[rows] = loss.answers(boosting.answers(scores))
         return held
+
+    def _narrow_to(self, card: Scorecard, data: Training) -> None:
+        """From now on the model reads only the card's columns, and any time."""
+        kept = sorted(card.tables.limits)
+        steps = [self._encoder.step_of[column] for column in kept]
+        needed = {step.sources[0] for step in steps}
+        needed |= {self._horizon.column} if self._horizon else set()
+        self._encoder = Encoder.of(self._encoder.schema.needing(needed), steps)
+        self._tables = card.tables.within(kept)
+        self._card = card._replace(tables=self._tables)
+        self._summarise(data.columns, data.structure)
+
+    def _notes(self, columns: Columns) -> list[str]:
+        schema, notes = self._encoder.schema, super()._notes(columns)
+        if spare := [*compress(schema.names, (kind is UNNEEDED for kind in schema.kinds))]:
+            notes.append(f"The scorecard does without {listed(spare)}, and so may new rows.")
+        return notes
 
     def _grow(self, boosting: Boosting, most: int) -> None:
         """Boost, add the pairs that stand out, and boost anew without those that save little."""
@@ -233,7 +256,7 @@ class AdditiveClassifier(Additive, Classifier):
     n_folds : int, default=5
         The model is the mean of one for each fold, and their spread gives the bands.
     points : bool, default=False
-        Make the model its own `scorecard`.
+        Make the model its own `scorecard`. New rows then need only the columns on the card.
     monotonic_cst : dict or None, default=None
         {column: 1 or -1}: the probability of ``classes_[1]`` may only rise, or only fall, as that
         column grows. Such a column is in no pair.
@@ -293,6 +316,9 @@ class AdditiveRegressor(Additive, Regressor):
     ----------
     scoring : str or None, default=None
         The score to aim at: by default "rmse", or with an exposure "poisson_deviance".
+    trend : {"auto", "additive", "multiplicative", "level"} or None, default="auto"
+        As `LinearRegressor`'s. The effects are then those beside the trend. With ``points=True``
+        there is none, since the card must be the whole model.
 
     Attributes
     ----------
@@ -300,6 +326,8 @@ class AdditiveRegressor(Additive, Regressor):
         Whether the effects add up to the prediction or to its logarithm. A deviance has the log
         link, and so has a skewed target whose squared error is clearly less with it.
     """
+
+    trend: str | None = "auto"
 
     @property
     def link_(self) -> str:
@@ -310,6 +338,9 @@ class AdditiveRegressor(Additive, Regressor):
     def _shift(self) -> float:
         return self._output.shift
 
+    def _size_inputs(self, data: Training) -> Floats:
+        return self._encoder.apply(data.columns) if self.points else data.X
+
     def _loss(self, data: Training, columns: list[Binned], signs: Floats, folds: Folds) -> Loss:
         y, objective = data.y, self._objective
         name = "squared_error" if objective.quantile is None else "quantile"
@@ -317,6 +348,7 @@ class AdditiveRegressor(Additive, Regressor):
             "tweedie" if objective.link == "log" else name, y, data.weights, objective
         )
         free = type(objective) is Objective and not self._output.log1p and len(folds[0][1]) < len(y)
+        free &= self._trend is None or self._trend.multiplies
         if free and columns and 0 <= y.min() < y.max() and scipy.stats.skew(loss.labels) > _SKEWED:
             logged = NumberLoss("tweedie", y, data.weights, objective)
             plain, other = (
@@ -330,7 +362,8 @@ class AdditiveRegressor(Additive, Regressor):
 
     def _fitted_values(self, columns: Columns) -> Floats:
         scores = self._tables.scores(self._encoder, columns, self.n_jobs)[:, 0]
-        return np.exp(np.minimum(scores, LARGEST_LOG)) if self._logged else scores
+        fitted = np.exp(np.minimum(scores, LARGEST_LOG)) if self._logged else scores
+        return fitted if self._trend is None else self._trend.restored(fitted, columns)
 
     def _graph(self) -> Node:
         scores = TableSum(self._encoder, self._tables)

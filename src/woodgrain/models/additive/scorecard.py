@@ -19,6 +19,9 @@ _MOST_COLUMNS, MOST_BINS = 12, 7  # bins, beside that of missing values
 _CANDIDATES, _MOST_ROWS = 40, 50_000  # from which the columns are chosen
 # The shares of the score's variance that a column, and a bin, must explain.
 _COLUMN_PRICE, _BIN_PRICE = 2e-3, 6e-4
+# A number has less noise than a class, so the error of wide bins would be much of its whole error.
+_MOST_NUMBER_BINS, _NUMBER_BIN_PRICE = 20, 1e-4
+_LEAST_SPREAD = 30  # of the totals for a number, in points
 _MOST_PIECES = 100  # that are joined into bins
 
 
@@ -41,15 +44,17 @@ def scorecard(boosting: Boosting, most_rounds: int) -> tuple[Tables, float, Floa
     boosting.run(most_rounds, power=1)
 
     loss, exact, rounded = boosting.loss, *np.zeros((2, *boosting.scores.shape))
-    unit = _unit(boosting)
+    unit, numbers = _unit(boosting), isinstance(loss, NumberLoss)
+    most, share = (_MOST_NUMBER_BINS, _NUMBER_BIN_PRICE) if numbers else (MOST_BINS, _BIN_PRICE)
     for k in folds:
         weights, scores = hessians[:, k] + 1e-12, boosting.scores[:, k].astype(float)
-        price = _BIN_PRICE * weights @ (scores - np.average(scores, weights=weights)) ** 2
+        price = share * weights @ (scores - np.average(scores, weights=weights)) ** 2
         terms, intercept = [], boosting.intercepts[k]
         for own, table in zip(boosting.columns, boosting.by_term(), strict=True):
             if (shape := table[:, k, 0]).any():
                 mass = np.bincount(own.bins, weights, own.size).astype(float) + 1e-12
-                coarse = own.merged(into := few_bins(shape, mass, own.edges is not None, price))
+                into = few_bins(shape, mass, own.edges is not None, price, most)
+                coarse = own.merged(into)
                 values = np.bincount(into, mass * shape) / np.bincount(into, mass)
                 shares = np.bincount(coarse.bins, loss.weights, coarse.size) / len(scores)
                 intercept += (mean := shares @ values)
@@ -62,7 +67,7 @@ def scorecard(boosting: Boosting, most_rounds: int) -> tuple[Tables, float, Floa
                     terms.append(Term((axis,), points[:, None] * unit, shares))
         base = loss.intercept.copy()
         base[loss.outputs] += (intercept - loss.start) * loss.unit
-        step = unit / 10 if isinstance(loss, NumberLoss) else unit
+        step = unit / 10 if numbers else unit
         whole = np.round(base / step) * step
         exact[:, k] += intercept
         rounded[:, k] += intercept + (whole[loss.outputs] - base[loss.outputs]) / loss.unit
@@ -71,11 +76,11 @@ def scorecard(boosting: Boosting, most_rounds: int) -> tuple[Tables, float, Floa
 
 
 def _unit(boosting: Boosting) -> float:
-    """For numbers, the power of ten that gives the totals a spread of 10 to 100 points."""
+    """For numbers, the power of ten that gives the totals at least `_LEAST_SPREAD`."""
     if not isinstance(boosting.loss, NumberLoss):
         return float(np.log(2) / POINTS_TO_DOUBLE)
     spread = float(boosting.scores[:, -1].std()) * boosting.loss.unit or boosting.loss.unit
-    return float(10 ** np.floor(np.log10(spread) - 1))
+    return float(10 ** np.floor(np.log10(spread / _LEAST_SPREAD)))
 
 
 def _columns(boosting: Boosting, fold: int, weights: Floats) -> Bools:
@@ -98,16 +103,18 @@ def _columns(boosting: Boosting, fold: int, weights: Floats) -> Bools:
     return np.isin(np.arange(len(spreads)), kept)
 
 
-def few_bins(shape: Floats, mass: Floats, ordered: bool, price: float) -> Ints:
+def few_bins(
+    shape: Floats, mass: Floats, ordered: bool, price: float, most: int = MOST_BINS
+) -> Ints:
     """A new bin for each, which joins neighbours, or levels of like effect. Bin 0 stays alone."""
     order = np.arange(1, len(shape)) if ordered else 1 + np.argsort(shape[1:], kind="stable")
     into = np.zeros(len(shape), np.int64)
     if len(order):
-        into[order] = 1 + _segments(shape[order], mass[order], price)
+        into[order] = 1 + _segments(shape[order], mass[order], price, most)
     return into
 
 
-def _segments(values: Floats, mass: Floats, price: float) -> Ints:
+def _segments(values: Floats, mass: Floats, price: float, most: int = MOST_BINS) -> Ints:
     """Each value's segment, for the least squared error plus a price for each (Fisher, 1958)."""
     # A segment may start only where the values change most.
     starts = np.sort(np.argsort(-np.abs(np.diff(values)), kind="stable")[:_MOST_PIECES]) + 1
@@ -116,7 +123,7 @@ def _segments(values: Floats, mass: Floats, price: float) -> Ints:
     merits = (total - total[:, None]) ** 2 / np.maximum(weight - weight[:, None], 1e-12) - price
     merits[np.tril_indices(len(ends))] = -np.inf
     best, before = [merits[0]], []
-    for _ in range(MOST_BINS - 1):
+    for _ in range(most - 1):
         tried = best[-1][:, None] + merits
         best.append(tried.max(axis=0))
         before.append(tried.argmax(axis=0))

@@ -119,6 +119,14 @@ class Tables:
             for first, *rest in (term.axes for term in self.terms)
         ]
 
+    def within(self, columns: list[int]) -> "Tables":
+        """For an encoder that has only these of the encoded columns."""
+        terms = (
+            term._replace(axes=tuple(a._replace(column=columns.index(a.column)) for a in term.axes))
+            for term in self.terms
+        )
+        return replace(self, terms=tuple(terms))
+
     def with_intercept(self, intercept: Floats) -> "Tables":
         return replace(self, intercept=intercept)
 

@@ -41,7 +41,7 @@ def sum_of(model: Any, whole: Any) -> str:
     if (trend := model._trend) is None:
         return what
     scaled = trend.multiplies and not _logged(model)
-    return f"{what}, before a trend in time {'multiplies it' if scaled else 'is added'}"
+    return f"{what} (before a trend in time {'multiplies it' if scaled else 'is added'})"
 
 
 def constraints(model: Any) -> list[str]:

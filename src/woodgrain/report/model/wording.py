@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from woodgrain._base.words import counted, listed, percent
+from woodgrain.data.kinds import UNNEEDED
 from woodgrain.evaluation.evaluate import Evaluation
 from woodgrain.models.additive.model import Additive
 from woodgrain.models.output import Output
@@ -40,7 +41,8 @@ def description(model: Any) -> list[str]:
         answers = f"tells apart {listed(model.classes_)}"
     else:
         answers = f"predicts {repr(model._target_name) if model._target_name else 'a number'}"
-    said = [f"It reads {counted(model.n_features_in_, 'column')}, and {answers}."]
+    read = sum(kind is not UNNEEDED for kind in model._encoder.schema.kinds)
+    said = [f"It reads {counted(read, 'column')}, and {answers}."]
     if hasattr(model, "n_iter_") and made_of_trees(model):
         loss = {"tweedie": "Tweedie's loss", "huber": "Huber's loss"}.get(
             getattr(model, "loss_", "")

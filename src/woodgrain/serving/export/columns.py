@@ -39,15 +39,16 @@ class _Inputs(NamedTuple):
 
     graph: Graph
     schema: Schema
-    cells: list[Value]
+    cells: dict[int, Value]
     texts: dict[int, Value]  # for each column of text, the outputs of its model
 
 
 class RawColumns:
     """Some rows of the graph's inputs. `missing` are the marks of a missing value."""
 
-    def __init__(self, raw: list[Value], schema: Schema, missing: tuple[str, ...]) -> None:
-        self.graph, self._raw, self._schema, self._missing = raw[0].graph, raw, schema, missing
+    def __init__(self, raw: dict[int, Value], schema: Schema, missing: tuple[str, ...]) -> None:
+        self.graph = next(iter(raw.values())).graph
+        self._raw, self._schema, self._missing = raw, schema, missing
         self._marks = [mark for mark in parse_numbers(missing)[0] if np.isfinite(mark)]
         self._texts: dict[tuple[int, bytes], Value] = {}
         texts = [raw[j] for j in schema.positions]
@@ -55,7 +56,7 @@ class RawColumns:
 
     def encoded(self, encoder: Encoder) -> Value:
         """`Encoder.apply`."""
-        cells, read = list(self._raw), {j for step in encoder.steps for j in step.sources}
+        cells, read = dict(self._raw), {j for step in encoder.steps for j in step.sources}
         for j in sorted(read):
             cells[j] = self._codes(j, own) if (own := encoder.levels[j]) else self.number(j)
         texts = {j: self._text_outputs(j, own) for j, own in text_models(encoder.steps).items()}

@@ -24,6 +24,7 @@ from woodgrain.data.graph import (
     TreeSum,
     Weighted,
 )
+from woodgrain.data.kinds import UNNEEDED
 from woodgrain.models.linear import FAR
 from woodgrain.serving.export.builder import DOUBLE, STRING, Graph, Value
 from woodgrain.serving.export.columns import RawColumns, scaled
@@ -40,16 +41,15 @@ def onnx_bytes(model: Any, node: Node) -> bytes:
     schema, by_class = model._encoder.schema, hasattr(model, "classes_")
     inputs, output = _names(schema.names, "probabilities" if by_class else "prediction")
     graph = Graph({*inputs, output})
-    cells = [
-        graph.input(name, DOUBLE if levels is None else STRING)
-        for name, levels in zip(inputs, schema.levels, strict=True)
-    ]
-    result = graph.in_blocks(
-        cells,
-        len(model.classes_) if by_class else 1,
-        lambda block: _value(node, RawColumns(block, schema, model._notation.missing)),
-    )
-    about: dict[str, Any] = {"columns": dict(zip(schema.names, schema.types, strict=True))}
+    read = [j for j, kind in enumerate(schema.kinds) if kind is not UNNEEDED]
+    cells = [graph.input(inputs[j], DOUBLE if schema.levels[j] is None else STRING) for j in read]
+
+    def answers(block: list[Value]) -> Value:
+        raw = dict(zip(read, block, strict=True))
+        return _value(node, RawColumns(raw, schema, model._notation.missing))
+
+    result = graph.in_blocks(cells, len(model.classes_) if by_class else 1, answers)
+    about: dict[str, Any] = {"columns": {schema.names[j]: schema.types[j] for j in read}}
     if by_class:
         about["classes"], shape = model.classes_, ["rows", len(model.classes_)]
         if model._threshold is not None:
