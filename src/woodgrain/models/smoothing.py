@@ -13,7 +13,7 @@ from woodgrain._base.arrays import Floats
 
 # Variances over the span of the rows, relative to that of the noise of one point.
 _LINE, _WALK, _BEND = (0, 10, 1e3, 1e5), (0, 3, 30, 300, 3e3), (0, 300, 1e4, 3e5)
-_SLOPE_MEMORY = 0.05  # of the span: the time in which the wandering slope fades by a factor of e
+_SLOPE_MEMORY = 0.2  # of the span: the time in which the wandering slope fades by a factor of e
 _ANY_LEVEL = 1e6
 _MOST_SERIES = 16  # that the sizes are judged by
 _LEAST_ODDS = 0.05  # against the likeliest sizes

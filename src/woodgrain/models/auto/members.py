@@ -112,11 +112,11 @@ def _in_time_order(
         found[f"{BOOSTER}:{recent}"] = found[BOOSTER]
     elif BOOSTER in found:
         if EXTRA_BOOSTER in found:
-            found[f"{EXTRA_BOOSTER}:trend=level"] = found.pop(EXTRA_BOOSTER)
+            found[f"{EXTRA_BOOSTER}:trend=None"] = found.pop(EXTRA_BOOSTER)
         found[f"{BOOSTER}:trend=None"] = found[BOOSTER]
         found[f"{BOOSTER}:trend=level:{recent}"] = {"max_iter": _ROUNDS, **_PLAIN}
     if "linear" in found:
-        kinds = ["additive", None] + ["level"] * (BOOSTER not in found)
+        kinds = [None] + ["level"] * (BOOSTER not in found)
         found |= {f"linear:trend={kind}": found["linear"] for kind in kinds}
     return found
 
