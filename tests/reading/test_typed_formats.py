@@ -174,6 +174,13 @@ def test_the_text_of_json_is_typed_as_that_of_csv(tmp_path):
     assert cells(read_table(path).X) == cells(frame.iloc[:, :-1])
 
 
+@pytest.mark.parametrize("written", ["$1,000.50", "1.000,50 €"])
+def test_the_decimal_mark_of_quoted_json_amounts_is_found(tmp_path, written):
+    amounts = np.resize([written, written.replace("50", "25")], len(PLANTS))
+    frame = PLANTS.assign(soil=amounts)
+    assert set(read_table(saved(tmp_path, json_lines(frame))).X["soil"]) == {1000.5, 1000.25}
+
+
 def test_odd_records_of_json_do_not_change_the_last_column(tmp_path):
     text = '{"kind": "oak", "mass": NaN, "soil": "NaN"}\n' + json_lines(PLANTS) + '{"late": 1}\n'
     table = read_table(saved(tmp_path, text))

@@ -17,6 +17,7 @@ from woodgrain._base.words import listed
 from woodgrain.reading.arrays import Cells, as_cells, is_opaque, is_tag_list, is_text, tags_text
 from woodgrain.reading.formats.base import BATCH_CELLS, Batch, Batches, RawTable, refusing_damage
 from woodgrain.reading.formats.lines import Lines
+from woodgrain.reading.numerals import decimal_mark
 
 FEATHER_MAGIC = b"ARROW1\0\0"
 NOT_JSON_LINES = "JSON, but not JSON Lines. Save it with one record on each line"
@@ -64,7 +65,9 @@ def read_json_lines(lines: Lines) -> RawTable:
         table = table.select([*others, *usual])
     untyped = [place for place, cells in enumerate(table.columns) if is_text(cells)]
     notes = [f"Only some records have {listed(others)}."] if others else []
-    return replace(in_memory(table), untyped=untyped, notes=notes)
+    records = table.select(untyped).slice(0, _FIRST_RECORDS).to_pylist()
+    decimal = decimal_mark(cell for record in records for cell in record.values() if cell)
+    return replace(in_memory(table), untyped=untyped, notes=notes, decimal=decimal)
 
 
 def _name_the_fault(text: bytes) -> None:
