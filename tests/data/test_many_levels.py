@@ -5,6 +5,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import woodgrain as wg
 
@@ -59,3 +60,13 @@ def test_a_column_with_no_value_of_three_rows_is_left_out():
     frame = pd.DataFrame({"pair": [f"p{k // 2}" for k in range(100)], "x": range(100)})
     with pytest.warns(UserWarning, match="'pair' is left out"):
         wg.make_classifier("cart").fit(frame, frame["x"] > 50)
+
+
+def test_a_forest_cannot_read_an_out_of_bag_label_from_its_levels_statistic():
+    random = np.random.default_rng(0)
+    sizes = np.append(np.arange(20, 60), np.full(400, 3))  # a level's count tells which it is
+    X = pd.DataFrame({"shop": np.repeat(np.arange(len(sizes)), sizes)}, dtype="category")
+    y = random.random(len(X)) < 0.3
+    model = wg.make_classifier("column-forest", n_estimators=30, oob_score=True, random_state=0)
+    assert "[count of shop]" in model.fit(X, y)._encoder.terms
+    assert roc_auc_score(y, np.nan_to_num(model.oob_decision_function_[:, 1], nan=0.3)) < 0.54

@@ -42,17 +42,19 @@ def literal(y, weights, known, same):
     return (weights[level] @ y[level] + PRIOR_ROWS * prior) / (weights[level].sum() + PRIOR_ROWS)
 
 
+@pytest.mark.parametrize("ordered", [False, True])
 @pytest.mark.parametrize("sources", SOURCES)
-def test_the_statistics_follow_their_definition(sources):
+def test_the_statistics_follow_their_definition(sources, ordered):
     X, y, weights = table()
     encoder, targets, found = statistics(X, y, weights, sources)
     train = np.arange(ROWS) < 100
-    counts, means = found.cross_fitted(np.flatnonzero(train)).values()
+    counts, means = found.cross_fitted(np.flatnonzero(train), ordered).values()
     tables = Encoder.of(encoder.schema, found.lookups).apply(as_columns(X))
     for row in range(ROWS):
         same, others = alike(X, sources, row), np.arange(ROWS) != row
         known = train & (targets.folds != targets.folds[row]) if train[row] else train
-        assert means[row] == pytest.approx(literal(y, targets.weights, known, same))
+        counted = same & (targets.folds < targets.folds[row]) if ordered and train[row] else same
+        assert means[row] == pytest.approx(literal(y, targets.weights, known, counted))
         assert counts[row] == pytest.approx((same & train & others).sum() * 1.5)
         everyone = literal(y, targets.weights, np.ones(ROWS, bool), same)
         assert tables[row] == pytest.approx([same.sum(), everyone])
@@ -90,3 +92,13 @@ def test_no_table_has_a_number_of_fewer_than_three_rows():
     y = np.arange(len(accounts)) * 1.0
     _, _, found = statistics(pd.DataFrame({"account": accounts}), y, np.ones(len(y)), (0,))
     assert found.lookups[0].keys.tolist() == [k for k in range(60) if k % 4 >= 2]
+
+
+def test_no_table_has_a_pair_of_levels_of_fewer_than_three_rows():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.integers(0, 12, (300, 2)), columns=["street", "born"]).astype(
+        "category"
+    )
+    counts = statistics(X, random.normal(size=300), np.ones(300), (0, 1))[2].lookups[0].values
+    sizes = X.value_counts()
+    assert (sizes == 1).any() and sorted(counts[:-1]) == sorted(sizes[sizes >= 3])

@@ -244,3 +244,16 @@ def test_with_little_noise_well_filled_levels_are_told_apart():
     model = regressor(n_folds=1, max_iter=150, learning_rate=0.3).fit(X[:4000], y[:4000])
     assert model.score(X[4000:], y[4000:]) > 0.997
     assert not any("by shop" in term for term in model._encoder.terms)
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_pairs_of_many_level_categories_are_all_used_where_they_help(together):
+    random = np.random.default_rng(0)
+    person = np.arange(6000) // 6
+    codes = random.integers(0, 200, (1000, 3))[person]
+    y = random.normal(size=1000)[person] * together + 0.1 * np.sin(codes).sum(axis=1)
+    X = pd.DataFrame(codes, columns=["a", "b", "c"]).astype("category")
+    model = wg.make_regressor("boosted-forest", n_folds=1, max_iter=30, random_state=0)
+    steps = model.fit(X, y + random.normal(0, 0.3, 6000))._encoder.steps
+    pairs = {frozenset(step.sources) for step in steps if len(step.sources) == 2}
+    assert len(pairs) == 3 * together

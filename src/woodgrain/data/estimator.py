@@ -118,8 +118,11 @@ class TableEstimator(BaseEstimator):
     """
 
     scale: str
+    classes_: Array
+    _encoder: Encoder
     _light: ClassVar[dict[str, Any]] = {}  # parameters for a quick fit, where many are needed
     _extrapolates: ClassVar[bool] = False  # whether its answers go on beyond the rows it has seen
+    _ordered_statistics: ClassVar[bool] = False  # see `LevelStatistics.cross_fitted`
     _notation = Notation()  # of the file that a command fitted it to
     _summary: Summary | None = None
     _horizon: Horizon | None = None
@@ -238,7 +241,9 @@ class TableEstimator(BaseEstimator):
             encoder = constrained(encoder, self._constraints_on(encoder, target.classes))
             encoder = self._for_later_rows(encoder, columns, structure, fitted)
             encoder = with_indicators(encoder, columns, fitted, target.classes is not None)
-        statistics = level_statistics(encoder, columns, fitted, target.classes, own, structure)
+        statistics = level_statistics(
+            encoder, columns, fitted, target.classes, own, structure, self._ordered_statistics
+        )
         if relearn:
             encoder = with_statistics(encoder, statistics, self.scale) if statistics else encoder
             self._adopt(encoder, target.classes)

@@ -29,6 +29,7 @@ def level_statistics(
     classes: Array | None,
     weights: Floats,
     structure: Structure,
+    ordered: bool,
 ) -> Statistics:
     """For each category of many levels. Most tables have none."""
     full = [s for s in encoder.steps if isinstance(s, OneHot) and s.width == MOST_VALUES]
@@ -40,7 +41,8 @@ def level_statistics(
     targets = Targets.of(y, classes, weights, structure, generator(0, "level statistics"))
     for step in full:
         if np.isin(inputs.codes[step.source], step.codes, invert=True).mean() > _MOST_MISSED:
-            found |= LevelStatistics(inputs, step.sources, targets).cross_fitted(np.arange(len(y)))
+            own = LevelStatistics(inputs, step.sources, targets)
+            found |= own.cross_fitted(np.arange(len(y)), ordered)
     return found
 
 

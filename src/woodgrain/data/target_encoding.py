@@ -61,8 +61,8 @@ class LevelStatistics:
             self._codes, self._size = keys.astype(np.int64), len(levels)
         else:
             distinct, counts = np.unique(keys[~np.isnan(keys)], return_counts=True)
-            # A number may be a person's, as a level may. Pairs are of levels that are not rare.
-            self._keys = (distinct[~rare(counts)] if levels is None else distinct).astype(float)
+            # A number or a pair of levels may be one person's, as a level may.
+            self._keys = distinct[~rare(counts)].astype(float)
             self._size, known = len(self._keys), np.isin(keys, self._keys)
             self._codes = np.where(known, self._keys.searchsorted(keys), self._size)
 
@@ -80,10 +80,12 @@ class LevelStatistics:
             for title, table in zip(["count of", *targets.titles], tables, strict=True)
         ]
 
-    def cross_fitted(self, train: Ints) -> dict[Lookup, Floats]:
+    def cross_fitted(self, train: Ints, ordered: bool = False) -> dict[Lookup, Floats]:
         """Each table's column for all rows, as learnt from the `train` rows alone.
 
-        A row among them does not count itself, and has the statistics of the other folds.
+        A row among them does not count itself, and has the statistics of the other folds, or if
+        `ordered`, of the earlier ones. Within a level, the other folds' mean is low just where a
+        fold's own is high. A fully grown tree learns that, and it flatters its out-of-bag rows.
         """
         targets, codes = self._targets, self._codes
         own, folds, weights = codes[train], targets.folds[train], targets.weights[train]
@@ -91,16 +93,16 @@ class LevelStatistics:
         counts[train] = np.maximum(counts[train] - 1, 0)
         columns = [counts * len(codes) / len(train)]
 
-        cells = own * _FOLDS + folds
+        cells, others = own * _FOLDS + folds, _earlier if ordered else _others
         mass = self._sums(cells, weights, _FOLDS)
-        level_mass, other_mass = mass.sum(axis=1), _others(mass)[own, folds]
+        level_mass, other_mass = mass.sum(axis=1), others(mass)[own, folds]
         fold_mass = _others(np.bincount(folds, weights, _FOLDS))
         for values in targets.values:
             weighted = weights * values[train]
             sums = self._sums(cells, weighted, _FOLDS)
             column = _smoothed(sums.sum(axis=1), level_mass, weighted.sum() / weights.sum())[codes]
             priors = _others(np.bincount(folds, weighted, _FOLDS)) / np.maximum(fold_mass, 1e-300)
-            column[train] = _smoothed(_others(sums)[own, folds], other_mass, priors[folds])
+            column[train] = _smoothed(others(sums)[own, folds], other_mass, priors[folds])
             columns.append(column)
         return dict(zip(self.lookups, columns, strict=True))
 
@@ -114,6 +116,10 @@ class LevelStatistics:
 def _others(sums: Array) -> Floats:
     """For each fold, on the last axis, the sum of the other folds."""
     return sums.sum(axis=-1, keepdims=True) - sums
+
+
+def _earlier(sums: Array) -> Floats:
+    return sums.cumsum(axis=-1) - sums
 
 
 def _smoothed(sums: Floats, mass: Floats, prior: Floats | float) -> Floats:

@@ -29,6 +29,7 @@ from woodgrain.tree.wording import Wording
 class TreeModel(TableEstimator):
     """Its `_fit` sets `_trees`, which take encoded but unscaled rows."""
 
+    _ordered_statistics = True
     _trees: Trees
     _spread: Floats  # each column's mean absolute deviation in training
 

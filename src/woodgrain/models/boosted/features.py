@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ _MOST_LEVELS_IN_SETS = 32  # with more, the best set of levels is mostly luck
 _FEWEST_LEVELS_FOR_STATISTICS = 13
 _MOST_LEVELS_IN_RANDOM_SETS = 4
 _MOST_FILLED_LEVELS, _FILLED_ROWS = 250, 40  # for each level, on average
+_FEWEST_PAIRED, _MOST_PAIRED = 3, 8
 DIRECTION_DEPTH = 3
 _LEAF_SHARES = {DIRECTION_DEPTH: 0.04, 4: 0.025, 5: 0.015, 6: 0.01}  # of the rows, by depth
 _MOST_DIRECTION_ROWS = 100_000
@@ -80,6 +82,20 @@ class Features:
         other, sources = copy(self), {step.sources for step in filled}
         other._plain = self._plain | filled
         other._looked_up = [own for own in self._looked_up if own not in sources]
+        return other
+
+    def with_level_pairs(self, ranked: list[int]) -> "Features | None":
+        """These features, and statistics for every pair of the strongest many-level categories.
+
+        Each pair may tell too little to be chosen by itself, and all together tell much. None if
+        there are too few such categories.
+        """
+        many = [j for j in ranked if (j,) in self._looked_up and j not in self._never_in_sets]
+        many = [j for j in many if len(self.encoder.schema.levels[j] or ()) > _MOST_LEVELS_IN_SETS]
+        if len(many) < _FEWEST_PAIRED:
+            return None
+        other = copy(self)
+        other._looked_up = [*self._looked_up, *combinations(sorted(many[:_MOST_PAIRED]), 2)]
         return other
 
     def columns(self, train: Ints, chosen: Iterable[Candidate] = ()) -> dict[Step, Floats]:

@@ -26,7 +26,7 @@ _PARAMS = {
     "cat_smooth": 30,
     "num_threads": 1,
 }
-_CLEAR_GAIN = 0.95  # of the loss
+_CLEAR_GAIN, _SOME_GAIN = 0.95, 0.99  # of the loss
 _MOST_IN_DIRECTIONS = 24  # columns
 _DIRECTION_TREES, _DIRECTION_Z = 4, 6  # one tree may well miss the direction that helps
 _SKEWED, _HEAVY_TAILED = 1.0, 10.0  # the target's skewness, and its residuals' excess kurtosis
@@ -47,11 +47,17 @@ class Pilot:
         train, test = (random.permutation(rows)[:MOST_ROWS] for rows in split)
         test = test[: MOST_ROWS // 2]
         pilot = cls._on(features, loss, train, test)
-        if not (with_sets := features.with_sets()):
-            return pilot
-        rival = cls._on(with_sets, loss, train, test)
-        clear = loss.total(test, rival.predicted) < _CLEAR_GAIN * loss.total(test, pilot.predicted)
-        return rival if clear else pilot
+        pilot = pilot._or(features.with_sets(), _CLEAR_GAIN)
+        return pilot._or(pilot.features.with_level_pairs(pilot.ranked), _SOME_GAIN)
+
+    def _or(self, features: Features | None, gain: float) -> "Pilot":
+        """This pilot, unless other features leave less than this share of its loss."""
+        if features is None:
+            return self
+        loss, test = self.loss, self.booster.test
+        rival = self._on(features, loss, self.train, test)
+        better = loss.total(test, rival.predicted) < gain * loss.total(test, self.predicted)
+        return rival if better else self
 
     @classmethod
     def _on(cls, features: Features, loss: Loss, train: Ints, test: Ints) -> "Pilot":

@@ -80,7 +80,7 @@ class Screen:
             if schema.kinds[j].plain
             and _FEWEST_VALUES_LOOKED_UP <= exact[j].max() + 1 < len(rows) / 3
         }
-        for pair in combinations([j for j in ranked if j in codes][:_STRONGEST], 2):
+        for pair in combinations(sorted([j for j in ranked if j in codes][:_STRONGEST]), 2):
             self._levels[pair] = pd.factorize(Lookup.key(sample, pair))[0]
 
     def best(self, train: Ints, most: int, least_z: float) -> list[Candidate]:
