@@ -40,8 +40,8 @@ _LEAST_PROBABILITY = 1e-3  # so that one confident miss does not decide the log 
 class _KeepsCandidates(AutoForest):
     """`auto`, which here keeps even the candidates that earn no share."""
 
-    def _candidate(self, name: str, *arguments: Any) -> Any:
-        model = super()._candidate(name, *arguments)
+    def _candidate(self, *arguments: Any) -> Any:
+        model = super()._candidate(*arguments)
         self.candidates_: list[Any] = [*getattr(self, "candidates_", []), model]
         return model
 

@@ -62,15 +62,18 @@ def test_the_mixture_of_numbers_is_least_squares_with_no_negative_weight(unit):
     assert mixture.apply(unit * held) / unit == pytest.approx(y, abs=0.5)
 
 
-def test_on_many_rows_a_small_forest_grows_only_with_a_large_share(monkeypatch):
+def test_on_many_rows_forests_are_grown_in_full_only_if_a_small_one_helps(monkeypatch):
     monkeypatch.setattr("woodgrain.models.auto.members._SMALL", 300)
     X = np.random.default_rng(0).normal(size=(400, 4))
-    sizes = []
-    for share in (0, 1.1):
-        monkeypatch.setattr("woodgrain.models.auto.forest._SHARE_FOR_ALL_TREES", share)
-        model = auto(n_estimators=40).fit(X, X[:, 0] * X[:, 1] + X[:, 2] > 0)
-        sizes.append(len(model.members_["oblique-forest"].estimators_))
-    assert sizes == [40, 30] and "goes to boosting" in model.reasons_[0]
+    models = []
+    for gain in (-1, 1):
+        monkeypatch.setattr("woodgrain.models.auto.candidates._FOREST_GAIN", gain)
+        models.append(auto(n_estimators=40).fit(X, X[:, 0] * X[:, 1] + X[:, 2] > 0))
+    helped, unhelped = models
+    assert len(helped.members_["oblique-forest"].estimators_) == 40
+    assert "column-forest" in helped.errors_ and "goes to boosting" in helped.reasons_[0]
+    assert "oblique-forest" in unhelped.errors_.keys() - unhelped.members_.keys()
+    assert "column-forest" not in unhelped.errors_
 
 
 def test_many_classes_are_learnt_from_the_levels_that_mark_them():

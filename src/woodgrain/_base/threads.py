@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from joblib import cpu_count
 
+from woodgrain._base import deadline
 from woodgrain._base.errors import InputError
 
 T = TypeVar("T")
@@ -29,15 +30,20 @@ def in_threads(work: Callable[[T], R], items: Iterable[T], n_jobs: int | None) -
 
     The pool lives for one call, so nothing is left over to hang in a forked child.
     """
+
+    def in_time(item: T) -> R:
+        deadline.check()
+        return work(item)
+
     threads = thread_count(n_jobs)
     if threads == 1:
-        yield from map(work, items)
+        yield from map(in_time, items)
         return
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[R]] = deque()
     try:
         for item in items:
-            pending.append(pool.submit(copy_context().run, work, item))
+            pending.append(pool.submit(copy_context().run, in_time, item))
             if len(pending) >= 16 * threads:
                 yield pending.popleft().result()
         while pending:

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from woodgrain._base import progress
+from woodgrain._base.deadline import Deadline
 from woodgrain._base.errors import InputError, check_number
 from woodgrain._base.seeds import Seed, one_seed
 from woodgrain._base.words import percent
@@ -26,6 +27,7 @@ from woodgrain.evaluation.scores import Score, choose_positive, not_two, score_f
 from woodgrain.evaluation.testing import answered, fit_and_test
 from woodgrain.registry import described
 from woodgrain.serving.constraints import constrain, contradictions, cost_note
+from woodgrain.serving.time_limit import SAMPLED, affordable_sample, deadline_of
 
 
 def fit(
@@ -42,6 +44,7 @@ def fit(
     monotonic_cst: Any = None,
     threshold: float | None = None,
     cost_ratio: float | None = None,
+    time_limit: float | None = None,
     random_state: Seed = 0,
     n_jobs: int | None = -1,
 ) -> Any:
@@ -73,10 +76,14 @@ def fit(
             what that costs, which takes a second fit.
         threshold: answer the positive class from this probability on.
         cost_ratio: a miss costs this many false alarms. The threshold is then the cheapest.
+        time_limit: seconds, not counting the compiling, for `auto`. A short limit leaves out
+            candidates, or even rows, and the notes of `evaluation_` say which. A long one buys
+            further candidates until they gain nothing. The result then depends on the machine.
         random_state: the same seed gives the same model.
         n_jobs: threads. They do not change the result.
     """
-    settings = Settings(scoring, positive, threshold, cost_ratio, one_seed(random_state), n_jobs)
+    seed, deadline = one_seed(random_state), deadline_of(time_limit)
+    settings = Settings(scoring, positive, threshold, cost_ratio, seed, n_jobs, deadline=deadline)
     if isinstance(method, TableEstimator):
         task = task or ("regression" if isinstance(method, TableRegressor) else "classification")
         settings = replace(settings, scoring=scoring or getattr(method, "scoring", None))
@@ -98,6 +105,7 @@ def fit(
     cautions = [
         *model._encoder.cautions(problem.structure.as_read(problem.columns)),
         *(notes if model.evaluation_ is None else problem.without_strays().notes),
+        *(note for note in notes if note.startswith(SAMPLED)),
     ]
     serious = [
         f"{one.message} {one.action}" for one in model.findings_ if one.severity == "warning"
@@ -119,6 +127,7 @@ class Settings:
     n_jobs: int | None = -1
     max_rows: int | None = None
     balance: bool = False
+    deadline: Deadline | None = None
 
     def __post_init__(self) -> None:
         if self.threshold is not None and self.cost_ratio is not None:
@@ -143,7 +152,21 @@ class Settings:
 def fit_problem(model: Any, table: Problem, settings: Settings) -> list[str]:
     """Fit `model`, and set its `evaluation_` and `findings_`. Returns what was assumed."""
     settings = replace(settings, scoring=settings.scoring or getattr(model, "scoring", None))
-    problem = table.without_strays().sample(settings.max_rows, settings.seed).with_copies()
+    problem = table.without_strays().sample(settings.max_rows, settings.seed)
+    if settings.deadline is not None:
+        if "time_limit" not in model.get_params():
+            raise InputError(
+                "Only auto can keep to a time limit (--time-limit). For another method, bound the "
+                "rows (--max-rows) or the trees (--trees)."
+            )
+        hurried = replace(settings, deadline=Deadline.after(0))
+        trial = lambda sample: _fit_and_judge(clone(model), sample, hurried)  # noqa: E731
+        problem = affordable_sample(problem, settings.deadline, settings.seed, trial)
+    return _fit_and_judge(model, problem, settings)
+
+
+def _fit_and_judge(model: Any, problem: Problem, settings: Settings) -> list[str]:
+    problem = problem.with_copies()
     score = score_for(settings.scoring, problem)
     positive = choose_positive(settings.positive, problem.classes, problem.class_weights)
     settings.check(problem)
@@ -217,11 +240,15 @@ def _fit(
         takes_score
     ):  # a classifier's rule is chosen later, for the positive class and the classes' order
         model.scoring = None if problem.classes.size else settings.scoring
+    if settings.deadline is not None:  # a constrained model leaves half for the unconstrained one
+        model.time_limit = max(settings.deadline.remaining, 0) / (2 if model.monotonic_cst else 1)
     output = fit_and_test(
         model, problem.columns, problem.target, structure, settings.seed, final=final
     )
     if takes_score:
         model.scoring = settings.scoring
+    if settings.deadline is not None:
+        model.time_limit = settings.deadline.seconds
     if settings.balance:  # new rows will come with the classes' own shares
         model._summarise(problem.columns, problem.weighted)
     rows = np.flatnonzero(answered(output))

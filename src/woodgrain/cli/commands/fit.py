@@ -75,6 +75,14 @@ def fit(
         bool,
         Option("--scorecard", help="Make the model a points table, to add up by hand."),
     ] = False,
+    time_limit: Annotated[
+        float | None,
+        Option(
+            "--time-limit",
+            metavar="SECONDS",
+            help="Make the best model within this time. A long limit buys a better one.",
+        ),
+    ] = None,
     trees: Annotated[
         int | None, Option("--trees", metavar="N", help="Trees in a forest; 100 unless given.")
     ] = None,
@@ -99,6 +107,7 @@ def fit(
     from woodgrain.report.model.summary import model_summary
     from woodgrain.serving.constraints import constrain, of_flags
     from woodgrain.serving.fitting import Settings, fit_problem
+    from woodgrain.serving.time_limit import deadline_of
     from woodgrain.store.model_file import save
 
     of_one_forest = {
@@ -110,7 +119,17 @@ def fit(
         asked = any(value is not None for _, value in of_one_forest.values())
         method = "oblique-forest" if asked else "additive" if scorecard else "auto"
     check_choice("method", method.partition(":")[0], METHODS | REGRESSORS)
-    settings = Settings(scoring, positive, threshold, cost_ratio, seed, jobs, max_rows, balance)
+    settings = Settings(
+        scoring,
+        positive,
+        threshold,
+        cost_ratio,
+        seed,
+        jobs,
+        max_rows,
+        balance,
+        deadline_of(time_limit),
+    )
     check_output(model, table.path, kind="model")
     data = table.read(scoring, group=group, time=time, weight=weight, exposure=exposure)
     name = None if data.exposure is None else str(data.exposure.name)

@@ -1,6 +1,7 @@
 """The model that chooses itself: a mixture of what works on the table at hand."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -8,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.blas import one_blas_thread
-from woodgrain._base.errors import InputError, check_choice, check_count
-from woodgrain._base.progress import tracked
+from woodgrain._base.deadline import Deadline
+from woodgrain._base.errors import InputError, check_choice, check_count, check_number
 from woodgrain._base.seeds import Seed, draw_seeds, generator, one_seed
 from woodgrain._base.stored import Fields, Stored, checked_texts, form, positions, require
 from woodgrain.data.columns import Columns
@@ -20,7 +21,8 @@ from woodgrain.data.monotonic import MonotonicCst
 from woodgrain.evaluation.held_out import HeldOut
 from woodgrain.evaluation.scores import SCORES, Score, named_score
 from woodgrain.evaluation.testing import answered
-from woodgrain.models.auto.members import Plan, fit_candidate, monotone_plan, plan
+from woodgrain.models.auto.candidates import Candidates
+from woodgrain.models.auto.members import Plan, monotone_plan, plan
 from woodgrain.models.auto.regions import Regions, blend_weights
 from woodgrain.models.classifier import Classifier
 from woodgrain.models.mixture import Mixture
@@ -32,7 +34,6 @@ from woodgrain.tree.base import TreeModel
 
 _LEAST_BLENDED = 0.02  # a member with less is not worth its time in prediction
 _LEAST_ASKED = 1e-10  # a share; with less, a member is there only for `explain --tree`
-_SHARE_FOR_ALL_TREES = 0.3  # a small forest with this blend weight is grown in full
 
 
 class AutoForest(TableEstimator):
@@ -42,13 +43,21 @@ class AutoForest(TableEstimator):
     n_estimators: int
     candidates: Sequence[str] | None
     combine: str
+    time_limit: float | None
     n_jobs: int | None
     random_state: Seed
     errors_: dict[str, float]
     _combinations: tuple[str, ...]
     _mixture: Mixture | None = None  # without one, the members are averaged by their shares
     _regions: Regions | None = None
+    _time_limit_notes: Sequence[str] = ()
     _fits_another_target = False  # a rate, a logarithm, or one weighted by its own size
+
+    def _training(self, *args: Any, **kwargs: Any) -> Training:
+        self.__dict__.pop("_deadline", None)
+        if self.time_limit is not None:
+            self._deadline = Deadline.after(check_number("time_limit", self.time_limit, 0))
+        return super()._training(*args, **kwargs)
 
     def _fit(self, data: Training) -> Floats:
         check_choice("combine", self.combine, self._combinations)
@@ -61,25 +70,26 @@ class AutoForest(TableEstimator):
             if self.combine == "local":
                 raise InputError('combine="local" would break monotone constraints. Use "blend".')
             chosen = monotone_plan(chosen, data, self.candidates is not None)
-        models = {n: self._candidate(n, data, seed, own) for n, own in chosen.candidates.items()}
+        chosen = chosen._replace(task="classification" if data.classes else "regression")
+        fitted = Candidates(data, seed, partial(self._candidate, data), partial(self._loss, data))
         with one_blas_thread:
-            names = tracked("Fitting candidates", models, len(models))
-            held = {name: fit_candidate(models[name], data, seed) for name in names}
+            self._time_limit_notes = fitted.fit_plan(chosen, self.__dict__.pop("_deadline", None))
+            held = fitted.mixed
+            models = {name: fitted.models[name] for name in held}
+            self.errors_ = self._held_out_errors(data, fitted.held)
             shares = self._choose_shares(data, held, seed)
-            for (name, model), share in zip(models.items(), shares, strict=True):
-                trees = chosen.candidates[name].get("n_estimators", self.n_estimators)
-                if trees < self.n_estimators and share >= _SHARE_FOR_ALL_TREES:
-                    model.set_params(n_estimators=self.n_estimators, warm_start=True)
-                    held[name], model.warm_start = fit_candidate(model, data, seed), False
-                    shares = self._choose_shares(data, held, seed)
             shares = self._keeping_a_tree(shares, list(models.values()))
             mixed = self._mixed(data, np.stack([*held.values()]), shares, seed)
-        self.held_out_ = {name: self._in_users_terms(data, own) for name, own in held.items()}
+        self.held_out_ = {n: self._in_users_terms(data, own) for n, own in fitted.held.items()}
         kept, listed = _kept(shares), list(models)
         self._mixture = self._mixture and self._mixture.take(kept)
         self.members_ = {listed[i]: models[listed[i]] for i in kept}
         self.weights_ = {listed[i]: float(shares[i]) for i in kept}
-        self.reasons_ = (chosen.reason, self._outcome(weighted=bool(np.ptp(data.weights))))
+        self.reasons_ = (
+            chosen.reason,
+            *self._time_limit_notes,
+            self._outcome(weighted=bool(np.ptp(data.weights))),
+        )
         return mixed
 
     def set_params(self, **params: Any) -> Self:
@@ -114,7 +124,7 @@ class AutoForest(TableEstimator):
             raise InputError(f"candidates must be a list of other methods, not {given!r}.")
         return Plan({name: {} for name in given}, "The candidates were given.")
 
-    def _candidate(self, name: str, data: Training, seed: int, params: dict[str, Any]) -> Any:
+    def _candidate(self, data: Training, name: str, seed: int, params: dict[str, Any]) -> Any:
         # Each forest has a stream of its own, so that they leave out different rows.
         own = draw_seeds(generator(seed, str(name)), 1)[0]
         scoring = {} if data.classes else {"scoring": self._score.name}
@@ -129,20 +139,25 @@ class AutoForest(TableEstimator):
             **{n: getattr(self, n) for n in shared if hasattr(self, n)} | params
         )
 
+    def _held_out_errors(self, data: Training, answers: dict[str, Floats]) -> dict[str, float]:
+        held, rows = _stacked(answers)
+        if not rows.any():
+            return {}
+        errors = self._errors(held[:, rows], data.y[rows], data.weights[rows])
+        return dict(zip(answers, errors, strict=True))
+
     def _choose_shares(self, data: Training, answers: dict[str, Floats], seed: int) -> Floats:
-        """Set `errors_` and the rule of mixing. Returns each candidate's share."""
-        held = np.stack([*answers.values()])
-        tested = np.all([answered(own) for own in held], axis=0)
-        self._mixture, self._regions, self.errors_ = None, None, {}
+        """Set the rule of mixing. Returns each candidate's share."""
+        held, tested = _stacked(answers)
+        self._mixture, self._regions = None, None
         if not tested.any():
             return np.eye(len(held))[0]
         held, y, weights = held[:, tested], data.y[tested], data.weights[tested]
-        self.errors_ = dict(zip(answers, self._errors(held, y, weights), strict=True))
         if self.combine == "blend":
             self._mixture = self._blend(data, held, tested)
             return self._mixture.shares
         if not data.classes:
-            return np.eye(len(held))[np.argmin([*self.errors_.values()])]
+            return np.eye(len(held))[np.argmin([self.errors_[name] for name in answers])]
         losses = np.stack([brier(proba, y) for proba in held])
         if self.combine == "best":
             return np.eye(len(held))[np.argmin(losses @ weights)]
@@ -168,6 +183,18 @@ class AutoForest(TableEstimator):
         if data.classes or not has_trend(data.columns, data.structure):
             return mixture
         return mixture.hedged(np.array(self._errors(held, y, weights)))
+
+    def _loss(self, data: Training, answers: dict[str, Floats]) -> float:
+        """That of these candidates' blend, on held-out rows."""
+        held, rows = _stacked(answers)
+        if not rows.any():
+            return 0.0
+        held, y, weights = held[:, rows], data.y[rows], data.weights[rows]
+        mixed = self._blend(data, held, rows).apply(held)
+        if not data.classes:
+            return self._errors(mixed[None], y, weights)[0]
+        right = mixed[np.arange(len(y)), y].clip(1e-15)
+        return float(np.average(-np.log(right), weights=weights))
 
     def _mixed(self, data: Training, held: Floats, shares: Floats, seed: int) -> Floats:
         """The mixture's held-out predictions. To test it, each fold's is learnt from the other
@@ -195,7 +222,7 @@ class AutoForest(TableEstimator):
         return np.stack(answers)
 
     def _notes(self, columns: Columns) -> list[str]:
-        return self.members_[self.method_]._notes(columns)
+        return [*self.members_[self.method_]._notes(columns), *self._time_limit_notes]
 
     def _graph(self) -> Node:
         parts, mixture = tuple(m._whole_graph() for m in self.members_.values()), self._mixture
@@ -249,13 +276,17 @@ class AutoForestClassifier(AutoForest, Classifier):
     Parameters
     ----------
     n_estimators : int, default=100
-        The trees in each forest. On a large table, a forest with a blend weight under 0.3 keeps 30.
+        The trees in each forest. On a large table, 30 are grown first, to see if they help.
     candidates : sequence of method names or None, default=None
         None chooses them by the table's size.
     combine : {"blend", "best", "local"}, default="blend"
         "blend" mixes the log-odds, and calibrates them, for the least log loss. "best" keeps the
         candidate with the least Brier score. "local" averages the probabilities, and lets each
         region of the space shift the shares towards the members that do best there.
+    time_limit : float or None, default=None
+        Seconds, not counting the compiling. Candidates are hurried or left out to keep to it, but
+        one quick model of all the rows is always fitted. Time to spare goes to further candidates.
+        With a limit, the result depends on the machine.
     monotonic_cst : dict or None, default=None
         {column: 1 or -1}: the probability of ``classes_[1]``, or the prediction, may only rise or
         only fall as that column grows. Candidates that cannot promise that stay out.
@@ -295,6 +326,7 @@ class AutoForestClassifier(AutoForest, Classifier):
         *,
         candidates: Sequence[str] | None = None,
         combine: str = "blend",
+        time_limit: float | None = None,
         monotonic_cst: MonotonicCst = None,
         scoring: str | None = None,
         min_weight_fraction_leaf: float = 0.0,
@@ -306,6 +338,7 @@ class AutoForestClassifier(AutoForest, Classifier):
         self.n_estimators = n_estimators
         self.candidates = candidates
         self.combine = combine
+        self.time_limit = time_limit
         self.monotonic_cst = monotonic_cst
         self.scoring = scoring
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
@@ -362,6 +395,7 @@ class AutoForestRegressor(AutoForest, Regressor):
         *,
         candidates: Sequence[str] | None = None,
         combine: str = "blend",
+        time_limit: float | None = None,
         monotonic_cst: MonotonicCst = None,
         scoring: str | None = None,
         scale: str = "range",
@@ -371,6 +405,7 @@ class AutoForestRegressor(AutoForest, Regressor):
         self.n_estimators = n_estimators
         self.candidates = candidates
         self.combine = combine
+        self.time_limit = time_limit
         self.monotonic_cst = monotonic_cst
         self.scoring = scoring
         self.scale = scale
@@ -409,6 +444,12 @@ class AutoForestRegressor(AutoForest, Regressor):
         super()._read_also(name)
         for member in self.members_.values():
             member._read_also(name)
+
+
+def _stacked(answers: dict[str, Floats]) -> tuple[Floats, Array]:
+    """The candidates' held-out predictions, and the rows for which all of them have one."""
+    held = np.stack([*answers.values()])
+    return held, np.all([answered(own) for own in held], axis=0)
 
 
 def _kept(shares: Floats) -> Ints:

@@ -1,5 +1,6 @@
 """The candidates that `auto` tries on a table of some size, and their held-out answers."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from woodgrain.data.kinds.category import FEW_VALUES, LEAST_ROWS, MOST_VALUES
 from woodgrain.evaluation.objectives import Objective
 from woodgrain.evaluation.testing import fit_and_test
 from woodgrain.models.trend import has_trend
-from woodgrain.registry import described
+from woodgrain.registry import described, method_class
 from woodgrain.tree.trees import MOST_DENSE_CLASSES
 
 FOREST, BOOSTER, EXTRA_BOOSTER = "oblique-forest", "boosted-forest", "extra-boosted-forest"
@@ -26,12 +27,46 @@ _MOST_LINEAR_TERMS, _MOST_LINEAR_CELLS = 300, 5e7  # beyond, it would cost more 
 _MOST_CELLS_WITH_TEXT = 2e7
 _FIRST_TREES, _ROUNDS = 30, 400
 _HALF_LIFE, _PLAIN = 0.15, {"pairs": False, "directions": False}
-_FOREST_SAMPLE, _MOST_FOREST_ROWS = 0.6, 50_000
+_FURTHER: tuple[dict[str, Any], ...] = (
+    {"n_folds": 10},
+    {"learning_rate": 0.04, "max_leaf_nodes": 96, "min_samples_leaf": 4},
+    {"learning_rate": 0.04, "max_leaf_nodes": 6},
+    {"learning_rate": 0.03, "n_folds": 10},
+    {"pairs": False, "directions": False},
+)
+_FOREST_SAMPLE, _WHOLE_SAMPLE, _MOST_FOREST_ROWS = 0.6, 0.8, 50_000
 
 
 class Plan(NamedTuple):
     candidates: dict[str, dict[str, Any]]  # each method's name, and its parameters
     reason: str
+    boosting_first: bool = True
+    # The small forests, each with what to fit if it helps.
+    on_trial: Mapping[str, dict[str, dict[str, Any]]] = {}
+    task: str = "classification"
+
+    @property
+    def most_useful_first(self) -> list[str]:
+        return sorted(self.candidates, key=lambda name: is_booster(name) != self.boosting_first)
+
+    @property
+    def quick(self) -> tuple[str, dict[str, Any]]:
+        """What is fitted first under a time limit, so that there is always a model."""
+        name = self.most_useful_first[0]
+        light = method_class(name.partition(":")[0], self.task)._light
+        return f"{name} #quick", self.candidates[name] | light
+
+    @property
+    def further(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """For time to spare: the boosters and forests again, with other settings and folds."""
+        for number, changes in enumerate(_FURTHER, 2):
+            for name in self.most_useful_first:
+                if is_booster(name):
+                    yield f"{name} #{number}", self.candidates[name] | changes
+
+
+def is_booster(name: str) -> bool:
+    return name.partition(":")[0] in (BOOSTER, EXTRA_BOOSTER)
 
 
 def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
@@ -82,7 +117,16 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
     if has_trend(data.columns, data.structure):
         candidates = _in_time_order(candidates, bool(classes))
         reason += " Some candidates carry a trend on, or weigh recent rows more."
-    return Plan(candidates, reason)
+    size = min(round(_WHOLE_SAMPLE * rows), _MOST_FOREST_ROWS)
+    in_full = {"n_estimators": n_estimators, "max_samples": size}
+    # Single columns suit sharp rules, such as those that set a rare class apart.
+    also = {"column-forest": in_full} if classes and "column-forest" not in candidates else {}
+    on_trial = {
+        name: {name: params | in_full} | also
+        for name, params in candidates.items()
+        if "max_samples" in params
+    }
+    return Plan(candidates, reason, boosts and rows > _SMALL, on_trial)
 
 
 def monotone_plan(whole: Plan, data: Training, given: bool) -> Plan:

@@ -32,6 +32,7 @@ _FIXED = {
 }
 # The bits of a cut's `decision_type` in LightGBM's model text.
 _ON_LEVELS, _MISSING_LEFT = 1, 2
+_MOST_RATE = 0.4
 _FEWEST_COLUMNS = 3  # for each tree
 _ZERO = float(np.float32(1e-35))  # LightGBM takes anything nearer to 0 as 0
 
@@ -80,6 +81,7 @@ class Booster:
         drawn = max(params.get("feature_fraction", 1), _FEWEST_COLUMNS / len(self.steps))
         params["feature_fraction"] = min(drawn, 1)
         self._quiet = _QUIET | {"num_threads": params["num_threads"]}
+        self._rate = params.get("learning_rate", 0.1)
         categories = [j for j, step in enumerate(self.steps) if isinstance(step, Ordinal)]
 
         def dataset(X: Floats, rows: Ints, weights: Floats, reference: Any = None) -> Any:
@@ -118,6 +120,11 @@ class Booster:
         for _ in range(rounds):
             self._booster.update(fobj=self._derivatives)
         return _predictions(self._booster.eval_valid)
+
+    def speed_up(self, factor: float) -> None:
+        """Multiply the learning rate of the rounds to come."""
+        self._rate = min(self._rate * factor, max(self._rate, _MOST_RATE))
+        _on_own_thread(self._booster.reset_parameter)(self._quiet | {"learning_rate": self._rate})
 
     def fitted(self) -> Floats:
         """The predictions for the training rows."""
@@ -223,8 +230,9 @@ class _Columns(NamedTuple):
             if (sizes := sizes[sizes > 0]).size:
                 usual = np.median(sizes[:: len(sizes) // 200 + 1])
                 units[j] = 1 if 1e-15 < usual < 1e15 else 2.0 ** (np.frexp(usual)[1] - 1)
-            for side, end in enumerate((-_ZERO * units[j], _ZERO * units[j])):
-                below, above = column[column <= end], column[column > end]
+            scaled = column / units[j]
+            for side, end in enumerate((-_ZERO, _ZERO)):
+                below, above = column[scaled <= end], column[scaled > end]
                 beside[j, side] = (
                     below.max() / 2 + above.min() / 2 if below.size and above.size else 0
                 )

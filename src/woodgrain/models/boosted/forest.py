@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import softmax
 
+from woodgrain._base import deadline
 from woodgrain._base.arrays import Floats, Ints
 from woodgrain._base.blas import one_blas_thread
 from woodgrain._base.errors import InputError, check_choice
@@ -38,6 +39,7 @@ from woodgrain.tree.trees import Trees
 
 _FEWEST_TO_DERIVE = 300  # rows; with fewer, a derived column's gain cannot be told from luck
 _ROUNDS_A_STEP = 10
+_BEFORE_REFIT = 0.4  # of a time limit
 _AVERAGED_ROUNDS = 1.15  # an average overfits later than each of its models
 
 
@@ -100,6 +102,7 @@ class BoostedForest(TreeModel):
             oblique = derives and pilot.gains_from_directions(seed)
 
         def booster(train: Ints, test: Ints, threads: int) -> Booster:
+            deadline.check()
             own = draw_seeds(random, 1)[0]
             chosen = screen.best(train, recipe.most_derived, recipe.least_z) if screen else []
             columns = pilot.features.columns(train, chosen)
@@ -117,9 +120,11 @@ class BoostedForest(TreeModel):
 
         threads = thread_count(self.n_jobs)
         boosters = [booster(*split, threads if len(splits) == 1 else 1) for split in splits]
-        stop = boost(boosters, recipe.most_rounds, _ROUNDS_A_STEP, self.n_jobs)
+        refits = data.structure.time is not None and held_out  # no fold learns from the latest rows
+        share = _BEFORE_REFIT if refits else 1
+        stop = boost(boosters, recipe.most_rounds, _ROUNDS_A_STEP, self.n_jobs, share)
         self.n_iter_ = stop.best
-        if data.structure.time is not None and held_out:  # no fold has learnt from the latest rows
+        if refits:
             boosters = [booster(every, every[:1], threads)]
             for _ in tracked("Boosting on all rows", range(stop.best), stop.best):
                 boosters[0].advance(1)
