@@ -3,6 +3,8 @@
 The catalogue has each one's formula and source.
 """
 
+from itertools import product
+
 import numpy as np
 from scipy.special import softmax
 from sklearn.tree import DecisionTreeClassifier
@@ -46,9 +48,9 @@ def of_ranges(data: EncodedProblem) -> Measures:
     lows, highs = np.array([(part.low, part.high) for part in data.moments]).transpose(1, 0, 2)
     found = np.zeros((4, len(data.problem)))
     for label, own in enumerate(data.moments):
-        rows, cells = data.rows.classes[label].rows, data.cells[label]
-        others = np.delete(np.arange(len(lows)), label)
-        for some in spans(len(others), max(1, _CELLS_AT_ONCE // cells.size)):
+        others, whole = np.delete(np.arange(len(lows)), label), data.cells[label]
+        for block, some in product(_blocks(*whole.shape), _blocks(len(others), whole.size)):
+            rows, cells = data.rows.classes[label].rows[block], whole[block]
             low = np.maximum(own.low, lows[others[some], None])
             high = np.minimum(own.high, highs[others[some], None])
             inside = (low <= cells) & (cells <= high)  # other classes × rows × columns
@@ -69,8 +71,10 @@ def of_likelihoods(data: EncodedProblem) -> Measures:
     fit = np.zeros((len(y), len(parts)))
     for label, part in enumerate(parts):
         variance = part.scatter[varied] / part.rows + floor
-        steps = (scaled[:, varied] - part.mean[varied]) ** 2 / variance
-        fit[:, label] = -(steps.sum(axis=1) + np.log(variance).sum()) / 2
+        mean, spread = part.mean[varied], np.log(variance).sum()
+        for block in _blocks(*X.shape):
+            steps = (scaled[block, varied] - mean) ** 2 / variance
+            fit[block, label] = -(steps.sum(axis=1) + spread) / 2
     likelihood = softmax(fit, axis=1)
     own = likelihood[rows, y]
     likelihood[rows, y] = 0
@@ -81,7 +85,9 @@ def of_trees(data: EncodedProblem) -> Measures:
     """Where the row lands in a decision tree of single-column cuts."""
     y = data.problem.labels
     # The tree works in float32, which ranks survive and a large offset does not.
-    ranks = np.column_stack([np.unique(cells, return_inverse=True)[1] for cells in data.encoded.T])
+    ranks = np.empty(data.encoded.shape, np.float32, order="F")
+    for own, cells in zip(ranks.T, data.encoded.T, strict=True):
+        own[:] = np.unique(cells, return_inverse=True)[1]
 
     def leaves(fewest: int) -> tuple[Ints, Floats, Floats]:
         model = DecisionTreeClassifier(
@@ -117,3 +123,8 @@ def of_targets(data: EncodedProblem, near: Neighbourhood) -> Measures:
         "S2": mean_over(kd_tree.members.ends, lengths)[given],
         "S3": near.in_given_order(np.abs(y[near.nearest(near.neighbours)].mean(axis=1) - y)),
     }
+
+
+def _blocks(count: int, cells_in_each: int) -> list[slice]:
+    """Few enough at a time to stay in the cache."""
+    return spans(count, max(1, _CELLS_AT_ONCE // cells_in_each))

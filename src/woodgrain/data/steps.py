@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -283,7 +283,8 @@ class Sum(Step, name="sum"):
         return (self.sizes / self.sizes.sum()).tolist()
 
     def encode(self, inputs: Inputs, out: Floats) -> None:
-        out[:, 0] = _sums(inputs.values[:, self.sources], self.weights, self.fills)
+        cells = inputs.values.T[list(self.sources)]
+        out[:, 0] = _sums(cells, self.weights[:, None], self.fills[:, None])
 
     def terms(self, schema: Schema) -> list[str]:
         text = " + ".join(
@@ -357,7 +358,7 @@ class Sums(NamedTuple):
 
     def encoded(self, values: Floats) -> Floats:
         """For a few rows."""
-        return _sums(values[:, self.sources], self.weights, self.fills)
+        return _sums(values.T[self.sources.T], self.weights.T[..., None], self.fills.T[..., None]).T
 
     def encode_batch(self, values: Floats, places: Ints, out: Floats) -> None:
         """Write the same numbers into these columns of `out`, for many rows."""
@@ -383,10 +384,10 @@ def quoted_level(level: str) -> str:
 
 
 def _sums(cells: Floats, weights: Floats, fills: Floats) -> Floats:
-    """Along the last axis, from left to right, as a sum is printed."""
+    """Along the first axis, from left to right, as a sum is printed."""
     with np.errstate(all="ignore"):
         terms = np.where(np.isnan(cells), fills, cells) * weights
-        return _finite(terms.cumsum(axis=-1)[..., -1])
+        return _finite(reduce(np.add, terms))
 
 
 def _finite(cells: Floats) -> Floats:

@@ -5,11 +5,12 @@ averaged in stretches of time and smoothed: for the whole table, and then for ea
 """
 
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from woodgrain._base.arrays import Floats, Ints
+from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.errors import check_choice, check_number
 from woodgrain.data.columns import Columns
 from woodgrain.data.dates import calendar_part
@@ -233,22 +234,27 @@ class _Rows:
 
     def _adjusted(self, y: Floats, weights: Floats) -> Floats:
         """Less what the other columns explain, beside a rough trend and each series' level."""
-        if not (terms := self._terms()):
+        if not (terms := self._terms()[:_MOST_TERMS]):
             return y
-        X = np.column_stack(terms[:_MOST_TERMS])
-        X = (X - X.mean(axis=0)) / np.where(X.std(axis=0) > 0, X.std(axis=0), 1)
-        bends = min(_COARSE_STRETCHES // 2, self.times // 3)
-        rough = [100 * np.maximum(self.age - k / bends, 0) for k in range(bends)]
-        every = np.column_stack([_within(own, self.series) for own in (*X.T, *rough, y)])
         rows = np.random.default_rng(0).permutation(len(y))[:_MOST_RIDGE_ROWS]
-        every = every[rows] * np.sqrt(weights[rows] / weights[rows].mean())[:, None]
-        products = every.T @ every
-        penalty = np.eye(len(products) - 1) * (1 + 0.1 * X.shape[1])
-        return (
-            y - X @ np.linalg.solve(products[:-1, :-1] + penalty, products[:-1, -1])[: X.shape[1]]
-        )
+        series, sizes = self.series[rows], np.bincount(self.series)[self.series[rows]]
 
-    def _terms(self) -> list[Floats]:
+        def sampled(own: Array) -> Floats:
+            """`_within` the series, of only the sample: a matrix of all the rows would be large."""
+            return own[rows] - np.bincount(self.series, own)[series] / sizes
+
+        units = np.array([own.std() or 1 for own in terms])
+        bends = min(_COARSE_STRETCHES // 2, self.times // 3)
+        rough = (100 * np.maximum(self.age - k / bends, 0) for k in range(bends))
+        every = np.array([*map(sampled, chain(terms, rough, [y]))])
+        every[: len(terms)] /= units[:, None]
+        every *= np.sqrt(weights[rows] / weights[rows].mean())
+        products = every @ every.T
+        penalty = np.eye(len(products) - 1) * (1 + 0.1 * len(terms))
+        slopes = np.linalg.solve(products[:-1, :-1] + penalty, products[:-1, -1])[: len(terms)]
+        return y - sum(k * (own - own.mean()) for k, own in zip(slopes / units, terms, strict=True))
+
+    def _terms(self) -> list[Array]:
         """The seasons, each category's indicators, and each number with a bend at its terciles."""
         columns, terms, j = self.columns, [], self.sources[0]
         for part in ("month", "weekday", "hour") if columns.kinds[j].dated else ():
@@ -271,10 +277,10 @@ def _codes(values: Any) -> Ints:
     return np.unique(values, return_inverse=True)[1]
 
 
-def _indicators(values: Floats) -> list[Floats]:
+def _indicators(values: Floats) -> list[Array]:
     codes = _codes(values)
     commonest = np.argsort(-np.bincount(codes), kind="stable")[:_MOST_INDICATORS]
-    return [1.0 * (codes == code) for code in commonest] if codes.any() else []
+    return [codes == code for code in commonest] if codes.any() else []
 
 
 def _means(values: Floats, cells: Ints, weights: Floats | None = None) -> Floats:
