@@ -89,6 +89,20 @@ def test_the_trend_is_damped():
     assert model.predict(far) == pytest.approx([54, 54], abs=2)
 
 
+def test_two_years_of_seasons_are_not_taken_for_a_trend():
+    """Spells that come and go have no trend. Free bends gave them one with a range of 3.7."""
+    X, _ = days(700)
+    spells = pd.Series(np.random.default_rng(2).normal(size=1000)).ewm(alpha=0.15).mean()[300:]
+    model = regressor("linear", trend="additive").fit(X[["date"]], 50 + 10 * spells, time="date")
+    assert np.ptp(model._trend.scores(model._columns(X))) < 2
+
+
+def test_no_pair_brings_back_the_time_that_a_trend_took_out():
+    X, y = days(900, lambda day: 6 * np.sin(day / 9))
+    model = wg.BoostedForestRegressor(max_iter=20, random_state=0).fit(X, y, time="date")
+    assert not [term for term in model._encoder.terms if "seconds(date)" in term]
+
+
 def test_counts_may_begin_late():
     X, _ = days(240)
     y = np.random.default_rng(0).poisson(3 * (X.index > 200))

@@ -29,6 +29,7 @@ KINDS = ("auto", "additive", "multiplicative", "level", None)
 _FEWEST_TIMES = 5
 _STRETCHES, _COARSE_STRETCHES = 16, 8
 _FEW_TIMES = 100
+_ROUGH_PIECES, _BEND_PENALTY = 4, 3e-4  # of the trend that stands beside the other columns
 _AHEAD = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3])  # spans; then it stays level
 _DAMPING = 0.7  # spans: the time in which any slope fades by a factor of e
 _SLOW = 0.05  # a column with less of its variance within stretches only restates the time
@@ -244,13 +245,15 @@ class _Rows:
             return own[rows] - np.bincount(self.series, own)[series] / sizes
 
         units = np.array([own.std() or 1 for own in terms])
-        bends = min(_COARSE_STRETCHES // 2, self.times // 3)
-        rough = (100 * np.maximum(self.age - k / bends, 0) for k in range(bends))
+        pieces = min(_ROUGH_PIECES, self.times // 3)
+        rough = (np.maximum(self.age - k / pieces, 0) for k in range(pieces))
         every = np.array([*map(sampled, chain(terms, rough, [y]))])
         every[: len(terms)] /= units[:, None]
         every *= np.sqrt(weights[rows] / weights[rows].mean())
         products = every @ every.T
-        penalty = np.eye(len(products) - 1) * (1 + 0.1 * len(terms))
+        # Over two years, free bends could zigzag with the seasons and be taken for the trend.
+        bends = [_BEND_PENALTY * len(rows)] * (pieces - 1)
+        penalty = np.diag([*[1 + 0.1 * len(terms)] * len(terms), 1e-4, *bends])
         slopes = np.linalg.solve(products[:-1, :-1] + penalty, products[:-1, -1])[: len(terms)]
         return y - sum(k * (own - own.mean()) for k, own in zip(slopes / units, terms, strict=True))
 

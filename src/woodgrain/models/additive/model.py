@@ -317,7 +317,7 @@ class AdditiveRegressor(Additive, Regressor):
     scoring : str or None, default=None
         The score to aim at: by default "rmse", or with an exposure "poisson_deviance".
     trend : {"auto", "additive", "multiplicative", "level"} or None, default="auto"
-        As `LinearRegressor`'s. The effects are then those beside the trend. With ``points=True``
+        As `BoostedForestRegressor`'s. The effects stand beside the trend. With ``points=True``
         there is none, since the card must be the whole model.
 
     Attributes

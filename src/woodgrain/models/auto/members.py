@@ -155,10 +155,11 @@ def _in_time_order(
     if BOOSTER in found and by_class:
         found[f"{BOOSTER}:{recent}"] = found[BOOSTER]
     elif BOOSTER in found:
-        if EXTRA_BOOSTER in found:
-            found[f"{EXTRA_BOOSTER}:trend=None"] = found.pop(EXTRA_BOOSTER)
-        found[f"{BOOSTER}:trend=None"] = found[BOOSTER]
-        found[f"{BOOSTER}:trend=level:{recent}"] = {"max_iter": _ROUNDS, **_PLAIN}
+        second = EXTRA_BOOSTER if EXTRA_BOOSTER in found else BOOSTER
+        found[f"{second}:trend=None"] = found.pop(EXTRA_BOOSTER, found[BOOSTER])
+        found[f"{second}:trend=level:{recent}"] = {"max_iter": _ROUNDS, **_PLAIN}
+        if "max_samples" in found.get(FOREST, {}):  # no bag can test it, so it would take six fits
+            del found[FOREST]
     if "linear" in found:
         kinds = [None] + ["level"] * (BOOSTER not in found)
         found |= {f"linear:trend={kind}": found["linear"] for kind in kinds}

@@ -114,7 +114,13 @@ def _pairs(sample: Inputs, numbers: list[int]) -> list[tuple[int, int, str]]:
         alike = _near_copies(sample.values[:_SAMPLE, numbers])
         pairs += [(numbers[a], numbers[b], op) for a, b in alike for op in "-/"]
     dates = {j for j in numbers if sample.schema.kinds[j].dated}
-    return [(a, b, op) for a, b, op in dict.fromkeys(pairs) if op == "-" or not dates & {a, b}]
+    # A date less a plain number is only the date again, which a model with a trend has left out.
+    times = {j for j in numbers if not sample.schema.kinds[j].plain}
+    return [
+        (a, b, op)
+        for a, b, op in dict.fromkeys(pairs)
+        if not dates & {a, b} or (op == "-" and {a, b} <= times)
+    ]
 
 
 def _near_copies(values: Floats) -> list[list[int]]:
