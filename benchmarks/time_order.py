@@ -3,7 +3,8 @@
     python -m benchmarks.time_order FOLDER [--kept losses.json] [--only NAME ...]
 
 FOLDER has an index.csv (name, family, task, target, time) and a Parquet file for each table. Some
-generated tables follow them. A star marks the tables that were kept out of tuning.
+generated tables follow them. A star marks the tables that were kept out of tuning. The summary
+has the geometric mean of the ratios, and the plain mean of the shares that the intervals hold.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.stats import gmean
 from sklearn.metrics import log_loss, root_mean_squared_error
 
 import woodgrain
@@ -96,7 +98,8 @@ def main() -> None:
             flush=True,
         )
     found = pd.DataFrame(results, columns=["kind", "ratio", "coverage"])
-    print(found.groupby("kind").agg(["mean", "min", "max"]).round(3))
+    summaries = {"ratio": [gmean, "min", "max"], "coverage": ["mean", "min", "max"]}
+    print(found.groupby("kind").agg(summaries).round(3))
 
 
 if __name__ == "__main__":
