@@ -1,9 +1,10 @@
 """How far the error budget can be trusted, with each family left out of the forecast's atlas.
 
-    python -m benchmarks.budget DATA [--checks forecast,floor,cause,seeds] [--write-atlas]
+    python -m benchmarks.budget DATA [--checks forecast,grown,floor,cause,seeds] [--write-atlas]
 
-    forecast  `auto` learns from n rows of a table and from 16 n, and both are scored on the same
-              fresh rows. Was the share of the loss that the rows removed foretold?
+    forecast  The model to use learns from n rows of a table, and `auto` from 16 n. Both are scored
+              on the same fresh rows. Was the share of the loss that the rows removed foretold?
+    grown     The same from 500 rows of made-up problems, most of which are soon learnt.
     floor     Where the best possible answers are known, does the ceiling hold their score?
     cause     Is a planted cause named?
     seeds     Is the cause the same for five seeds, on the larger tables?
@@ -70,10 +71,12 @@ def modelled(X: pd.DataFrame, y: np.ndarray, rows: int, seed: int = 0) -> Modell
     return Modelling.of(X[:rows], y[:rows], scoring=scoring, random_state=seed, n_jobs=1)
 
 
-def fresh_answers(X: pd.DataFrame, y: np.ndarray, rows: int, fresh: int) -> np.ndarray:
-    """Of `auto` for the last rows, after learning from the first."""
+def fresh_answers(
+    X: pd.DataFrame, y: np.ndarray, rows: int, fresh: int, method: str = "auto"
+) -> np.ndarray:
+    """For the last rows, after learning from the first."""
     numeric = y.dtype.kind == "f"
-    model = described("auto", "regression" if numeric else "classification", random_state=0)
+    model = described(method, "regression" if numeric else "classification", random_state=0)
     model.fit(X[:rows], y[:rows])
     return model.predict(X[-fresh:]) if numeric else model.predict_proba(X[-fresh:])
 
@@ -82,7 +85,7 @@ def records(models: Modelling, y: np.ndarray | None = None, **answers: np.ndarra
     """What the analysis knows, and the loss of each of the `answers` for the fresh targets `y`."""
     experiment, best, found = models.experiment, models.board.best, []
     headline = experiment.score
-    evidence = forecast.Evidence.of(models.curve, best, models.linear[0])
+    evidence = forecast.Evidence.of(models.curve, models.board, models.linear[0])
     for name in dict.fromkeys([headline.name, *OTHER_SCORES[headline.task]]):
         score = SCORES[name]
         held = score.decided(best.answered(best.output))
@@ -107,23 +110,31 @@ def records(models: Modelling, y: np.ndarray | None = None, **answers: np.ndarra
     return found
 
 
-def of_table(path: Path, rows: int) -> list[Record]:
+def of_table(path: Path, rows: int, draw: int) -> list[Record]:
     X, y = shuffled(path)
     largest = max(size for size in (3200, 8000, 16_000, 48_000) if size + 1000 <= len(y))
-    if TIMES * rows > largest:
-        return []
+    if TIMES * rows > largest:  # then it can still test the score's interval
+        if draw or rows < 3000 or rows + FRESH > len(y):
+            return []
+        models = modelled(X, y, rows)
+        return records(
+            models, y[-FRESH:], now=fresh_answers(X, y, rows, FRESH, models.board.method)
+        )
     fresh = min(FRESH, len(y) - largest)
-    now, later = (fresh_answers(X, y, times * rows, fresh) for times in (1, TIMES))
-    return records(modelled(X, y, rows), y[-fresh:], now=now, later=later)
+    later, X, y = fresh_answers(X, y, TIMES * rows, fresh), X[draw * rows :], y[draw * rows :]
+    models = modelled(X, y, rows)
+    now = fresh_answers(X, y, rows, fresh, models.board.method)
+    return records(models, y[-fresh:], now=now, later=later)
 
 
 def of_source(name: str, source: Source, rows: int, draw: int, grown: bool) -> list[Record]:
     random, fresh = np.random.default_rng([rows, draw, zlib.crc32(name.encode())]), 8000
     X, y, best = source(rows + fresh + TIMES * rows * grown, random)
-    answers = {"now": fresh_answers(X, y, rows, fresh), "floor": best[-fresh:]}
+    models = modelled(X, y, rows)
+    answers = {"now": fresh_answers(X, y, rows, fresh, models.board.method), "floor": best[-fresh:]}
     if grown:
         answers["later"] = fresh_answers(X, y, TIMES * rows, fresh)
-    return records(modelled(X, y, rows), y[-fresh:], **answers)
+    return records(models, y[-fresh:], **answers)
 
 
 def of_seed(path: Path, seed: int) -> list[Record]:
@@ -134,8 +145,11 @@ def jobs(data: Path, check: str) -> Iterator[Job]:
     """Each is named by its table, rows and draw."""
     if check == "forecast":
         for path in (data / folder / name for folder in TABLES for name in TABLES[folder].split()):
-            for rows in (500, 1000, 3000):
-                yield f"{path.name}~{rows}~0", partial(of_table, path, rows)
+            for rows, draw in ((500, 0), (500, 1), (1000, 0), (1000, 1), (3000, 0)):
+                yield f"{path.name}~{rows}~{draw}", partial(of_table, path, rows, draw)
+    elif check == "grown":
+        for name, source in sources(data).items():
+            yield f"{name}~500~1", partial(of_source, name, source, 500, 1, True)
     elif check == "floor":
         for name, source in sources(data).items():
             for rows in (200, 500, 3000):
@@ -164,8 +178,8 @@ def stored(results: Path) -> pd.DataFrame:
 
 
 def atlas_of(cases: pd.DataFrame) -> pd.DataFrame:
-    """Steep linear curves are forecast without it."""
-    known = cases[np.isfinite(cases["removed"]) & (cases["slope"] < 0.3)]
+    """The curves of `auto`, but for steep linear ones, which are forecast without the atlas."""
+    known = cases[np.isfinite(cases["removed"]) & (cases["slope"] < 0.3) & (cases["lead"] == 0)]
     return known[["family", "table", "rows", "scoring", *forecast.SIGNALS, "removed"]]
 
 
@@ -203,8 +217,9 @@ def report(cases: pd.DataFrame) -> None:
         print(f"\n{title}\n{table.round(3)}")
 
     by_check = dict(list(cases.groupby("check")))
-    if (part := by_check.get("forecast")) is not None:
-        means("The share removed", part.dropna(subset="miss"), "miss", "band holds", "band width")
+    for check in filter(by_check.__contains__, ("forecast", "grown")):
+        part = by_check[check].dropna(subset="miss")
+        means(f"The share removed ({check})", part, "miss", "band holds", "band width")
     if (part := by_check.get("floor")) is not None:
         means("The ceiling", part, "ceiling holds", "ceiling width")
     tested = cases[cases["check"] != "cause"].dropna(subset="now")
@@ -222,7 +237,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("data", type=Path, help="the folder of larger, regression and wide")
-    parser.add_argument("--checks", default="forecast,floor,cause,seeds", help="'' only reports")
+    parser.add_argument(
+        "--checks", default="forecast,grown,floor,cause,seeds", help="'' only reports"
+    )
     parser.add_argument("--results", type=Path, default=Path(".cache/budget"))
     parser.add_argument("--write-atlas", action="store_true")
     given = parser.parse_args()

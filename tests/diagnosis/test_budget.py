@@ -14,6 +14,7 @@ from woodgrain.diagnosis import leaderboard
 from woodgrain.diagnosis.budget import Band, Outlook, error_budget, largest_part
 from woodgrain.diagnosis.forecast import SIGNALS, Forecaster
 from woodgrain.diagnosis.modelling import Modelling
+from woodgrain.diagnosis.variogram import squared_errors
 from woodgrain.evaluation.scores import SCORES
 from woodgrain.evaluation.segments import weak_segments
 
@@ -48,10 +49,37 @@ def test_the_ceiling_is_in_the_score_and_no_better_than_conflicts_allow():
 def test_the_forecaster_recovers_a_law_that_the_atlas_follows():
     signals = np.random.default_rng(0).uniform(0.05, 1, (200, len(SIGNALS)))
     atlas = pd.DataFrame(signals, columns=SIGNALS).assign(scoring=["error", "rmse"] * 100)
-    falls = (atlas["curvature"] + 0.05) * np.tile([1, 0.5], 100)
+    falls = (atlas["neighbours"] + 0.2) * np.tile([1, 0.5], 100)
     learnt = Forecaster.learn(atlas.assign(removed=-np.expm1(-falls)))
-    fall = learnt.fall(dict.fromkeys(SIGNALS, 0.45) | {"scoring": "rmse", "slope": 0}, pattern=True)
+    case = dict.fromkeys(SIGNALS, 0.3) | {"scoring": "rmse", "slope": 0, "lead": 0}
+    fall = learnt.fall(case, pattern=True)
     assert fall.value == pytest.approx(0.25, abs=0.01) and fall.high - fall.low < 0.05
+    ahead = learnt.fall(case | {"lead": 0.2}, pattern=True)
+    assert ahead.value == pytest.approx(fall.value - 0.1)
+
+
+def test_neighbours_point_to_the_noise_and_never_come_from_a_rows_own_group():
+    random = np.random.default_rng(0)
+    X = random.random((800, 2))
+    y = np.sin(6 * X[:, 0]) + random.normal(size=800) / 2
+
+    def least(X, y, **arguments):
+        experiment = Modelling.of(X, y, **arguments).experiment
+        constant = experiment.held_out(np.arange(len(y)), np.full(len(y), y.mean()))
+        error, denser = squared_errors(experiment, constant)
+        return denser / error * y.var()
+
+    assert least(X, y) == pytest.approx(0.25, rel=0.2)
+    groups = np.arange(800) // 2  # pairs of rows that share their noise
+    twins = X[2 * groups] + random.normal(size=(800, 2)) / 1e4, y[2 * groups]
+    assert least(*twins) < 0.1 < 0.18 < least(*twins, groups=groups)
+
+
+def test_more_rows_are_not_promised_to_beat_the_known_noise_of_the_rents():
+    table = wg.read_table("demo:rents")
+    models, floor = Modelling.of(table.X, table.y), 0.08 * np.sqrt(np.mean(table.y**2))
+    assert models.board.method == "additive"
+    assert models.budget["loss"]["overlap"] == pytest.approx(floor, rel=0.07)
 
 
 @pytest.mark.parametrize("name", ["gaussians", "noisy plane", "rings", "wide classes"])

@@ -17,67 +17,77 @@ import scipy
 
 from woodgrain._base.arrays import Floats
 from woodgrain.diagnosis.budget import Band
-from woodgrain.diagnosis.leaderboard import LINEAR
+from woodgrain.diagnosis.leaderboard import LINEAR, MIXTURE, Leaderboard
 from woodgrain.diagnosis.learning_curve import LearningCurve, on_halves
+from woodgrain.diagnosis.variogram import squared_errors
 from woodgrain.evaluation.held_out import HeldOut
-from woodgrain.evaluation.intervals import COVERAGE
 from woodgrain.evaluation.scores import SCORES, Score
 
-SIGNALS = ("disagreement", "lag", "curvature")
-_FAINT = 0.05  # added to each signal, since one near zero is mostly luck
+SIGNALS = ("lag", "curvature", "neighbours")
+_FAINT = (0.05, 0.05, 0.2)  # added to each term, since one near zero is mostly luck
 _STRONGEST = 4.0  # no ratio of losses counts for more than e to this power
 _FLAT = 0.08  # of curvature, up to which a linear model is as good as any
-# Forests lag far behind on a plane, which says nothing of what more rows would give.
+# Forests lag far behind on a plane, which says nothing of what more rows would give. Nor does a
+# curve that half the rows have already taught.
 _LAG_ON_A_PLANE, _LAG_BY_CURVATURE = 0.2, 4.0
-# A linear model's excess loss falls as 1 / rows, so a slight slope is all that is left to gain. A
-# steep one has not begun to flatten, and holds for all four doublings.
-_SLOPES, _DOUBLINGS = (0, 0.4), (1, 4)
-_USUAL_MISS, _PENALTY = 0.1, 0.1  # of a share, beyond which misses count linearly; of the powers
+_CURVATURE_LEARNT, _CURVATURE_BY_LAG = 0.05, 2.0
+_MOST_NEIGHBOURS = 1.0
+_LEAST_KEPT = 0.3  # of the fall that is forecast for `auto`, by a model that leads it
+# A linear model whose loss still falls steeply has not begun to flatten, and goes on so for all
+# four doublings. A slight slope is mostly luck.
+_SLOPES, _DOUBLINGS = (0.15, 0.4), (0, 4)
+_COVERED = 0.93  # of the atlas by a 90% band, since tables from outside it miss by more
+_USUAL_MISS, _PENALTY = 0.05, 0.3  # of a share, beyond which misses count linearly; of the powers
 
 
 class Evidence(NamedTuple):
     """The predictions that a forecast reads."""
 
     curve: LearningCurve
-    best: HeldOut
+    board: Leaderboard
     curvature: float
-    linear: list[HeldOut]  # if it is as good as the best: from all rows, and from each half
+    neighbours: float
+    linear: list[HeldOut]  # if it is as good as `auto`: from all rows, and from each half
 
     @classmethod
-    def of(cls, curve: LearningCurve, best: HeldOut, linear: HeldOut | None) -> "Evidence":
+    def of(cls, curve: LearningCurve, board: Leaderboard, linear: HeldOut | None) -> "Evidence":
+        auto, experiment = board.entries[MIXTURE], curve.experiment
+        neighbours = _log_ratio(*squared_errors(experiment, auto))
         if linear is None:
-            return cls(curve, best, 0.0, [])
-        squares, experiment = SCORES["brier" if best.classes else "r2"], curve.experiment
-        pair = linear.at(best.rows), best.at(linear.rows)
+            return cls(curve, board, 0.0, neighbours, [])
+        squares = SCORES["brier" if auto.classes else "r2"]
+        pair = linear.at(auto.rows), auto.at(linear.rows)
         curvature = _log_ratio(*(squares.loss(squares(own)) for own in pair))
-        if curvature > _FLAT or len(linear) < len(best):
-            return cls(curve, best, curvature, [])
+        if curvature > _FLAT or len(linear) < len(auto):
+            return cls(curve, board, curvature, neighbours, [])
         halves = on_halves(experiment, curve.folds, LINEAR[experiment.score.task])
-        return cls(curve, best, curvature, [linear, *halves])
+        return cls(curve, board, curvature, neighbours, [linear, *halves])
 
     def signals(self, score: Score) -> dict[str, float]:
         """Each is the logarithm of a ratio of losses, on the scale of squared errors.
 
-        disagreement: what averaging two forests that learnt from disjoint halves gains.
-        lag: how far those forests are behind the best model.
+        lag: how far light forests that learnt from half the rows are behind `auto`.
         curvature: how far the linear model is behind it.
+        neighbours: how far it is behind what near neighbours point to, with more rows.
         slope: what the last doubling gained a linear model, where that is as good as any.
+        lead: how far `auto` is behind the model to use.
         """
-        rows = np.intersect1d(self.best.rows, self.curve.other_half.rows)
+        auto = self.board.entries[MIXTURE]
 
-        def loss(*models: HeldOut) -> float:
-            answers = (own.at(rows) for own in models)
-            scores = [score(score.decided(own.answered(own.output))) for own in answers]
-            return float(score.loss(np.mean(scores)))
+        def ratio(worse: list[HeldOut], better: HeldOut) -> float:
+            rows = np.intersect1d(worse[-1].rows, better.rows)
+            answers = (own.at(rows) for own in (*worse, better))
+            *losses, least = (
+                score.loss(score(score.decided(own.answered(own.output)))) for own in answers
+            )
+            return _power(score) * _log_ratio(float(np.mean(losses)), least)
 
-        a, b = self.curve.points[1], self.curve.other_half
-        apart, together = loss(a, b), loss(a.answered((a.output + b.output) / 2))
-        slope = _log_ratio(loss(*self.linear[1:]), loss(self.linear[0])) if self.linear else 0.0
         return {
-            "disagreement": _power(score) * _log_ratio(apart, together),
-            "lag": _power(score) * _log_ratio(apart, loss(self.best)),
+            "lag": ratio([self.curve.points[1], self.curve.other_half], auto),
             "curvature": self.curvature,
-            "slope": _power(score) * slope,
+            "neighbours": self.neighbours,
+            "slope": ratio(self.linear[1:], self.linear[0]) if self.linear else 0.0,
+            "lead": ratio([auto], self.board.best),
         }
 
 
@@ -103,12 +113,15 @@ class Forecaster:
             f_scale=_USUAL_MISS,
         ).x
         misses = np.abs(_angle(shares(powers)) - _angle(removed))
-        return cls(powers, float(np.quantile(misses, COVERAGE)))
+        return cls(powers, float(np.quantile(misses, _COVERED)))
 
     def fall(self, case: Mapping[str, Any], pattern: bool) -> Band:
         """Of the loss's logarithm. A `pattern` too fine for the rows at hand looks like none."""
         linear = case["slope"] * float(np.interp(case["slope"], _SLOPES, _DOUBLINGS))
-        fall = max(math.exp(_terms(case) @ self.powers), linear) / _power(SCORES[case["scoring"]])
+        fall = math.exp(_terms(case) @ self.powers)
+        # A model that leads `auto` has part of that gain already.
+        fall = max(fall - max(case["lead"], 0), _LEAST_KEPT * fall, linear)
+        fall /= _power(SCORES[case["scoring"]])
         if not pattern:
             return Band(fall, 0.0, math.inf)
         ends = _angle(-math.expm1(-fall)) + np.array([-self.margin, self.margin])
@@ -127,9 +140,13 @@ def _terms(case: Mapping[str, Any]) -> Floats:
     score = SCORES[case["scoring"]]
     ranks, answers = score.needs_proba and score.is_share, score.row_loss == "error"
     kinds = [1, ranks, answers, score.task == "regression"]
-    disagreement, lag, curvature = (max(case[name], 0) for name in SIGNALS)
-    lag = min(lag, _LAG_ON_A_PLANE + _LAG_BY_CURVATURE * curvature)
-    return np.append(kinds, np.log(np.add([disagreement, lag, curvature], _FAINT)))
+    lag, curvature, neighbours = (max(case[name], 0) for name in SIGNALS)
+    bounded = [
+        min(lag, _LAG_ON_A_PLANE + _LAG_BY_CURVATURE * curvature),
+        min(curvature, _CURVATURE_LEARNT + _CURVATURE_BY_LAG * lag),
+        min(neighbours, _MOST_NEIGHBOURS),
+    ]
+    return np.append(kinds, np.log(np.add(bounded, _FAINT)))
 
 
 def _log_ratio(worse: float, better: float) -> float:

@@ -103,7 +103,7 @@ class Modelling:
         ends = sorted(map(score.loss, found.intervals[score.name]))
         loss, fall = Band(score.loss(found.scores[score.name]), *ends), None
         if not self.why_no_forecast:
-            case = Evidence.of(self.curve, self.board.best, self.linear[0]).signals(score)
+            case = Evidence.of(self.curve, self.board, self.linear[0]).signals(score)
             fall = forecaster().fall({"scoring": score.name, **case}, beats_baseline(found))
         return Outlook(score, loss, fall, len(problem), int(problem.given_counts.sum()))
 
