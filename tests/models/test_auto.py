@@ -83,7 +83,7 @@ def test_many_classes_are_learnt_from_the_levels_that_mark_them():
     model = auto(n_estimators=10).fit(X[:2100], team[:2100] % 100)
     assert model.method_ == "column-forest"
     assert not any("share of" in term for term in model.members_["column-forest"]._encoder.terms)
-    assert model.score(X[2100:], team[2100:] % 100) > 0.7  # a sixth of the teams have no column
+    assert model.score(X[2100:], team[2100:] % 100) > 0.9  # 256 columns would give 0.83
 
 
 def test_with_groups_every_candidate_is_judged_on_other_groups():

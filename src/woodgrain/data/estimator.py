@@ -22,7 +22,12 @@ from woodgrain.data.decision import Decision
 from woodgrain.data.drift_warning import drift_note
 from woodgrain.data.encoder import Encoder
 from woodgrain.data.graph import Node, NoGraph
-from woodgrain.data.many_levels import encode_training, level_statistics, with_statistics
+from woodgrain.data.many_levels import (
+    encode_training,
+    level_statistics,
+    with_more_levels,
+    with_statistics,
+)
 from woodgrain.data.matching import Matcher
 from woodgrain.data.missing import with_indicators
 from woodgrain.data.monotonic import Constraints, check_named, constrained, constraints_of
@@ -240,6 +245,7 @@ class TableEstimator(BaseEstimator):
         if relearn:
             encoder = constrained(encoder, self._constraints_on(encoder, target.classes))
             encoder = self._for_later_rows(encoder, columns, structure, fitted)
+            encoder = with_more_levels(encoder, columns, target.classes)
             encoder = with_indicators(encoder, columns, fitted, target.classes is not None)
         statistics = level_statistics(
             encoder, columns, fitted, target.classes, own, structure, self._ordered_statistics

@@ -1,6 +1,7 @@
 """How any model makes use of a category with too many levels for 0/1 columns.
 
 Such a category also gets its count and its target statistics, which are a few columns in all.
+With too many classes for those, more of its levels get a 0/1 column instead.
 """
 
 import numpy as np
@@ -19,7 +20,27 @@ _MOST_MISSED = 0.05  # the share of the rows that the 0/1 columns may fail to te
 # With more, the few that get a statistic tell little, and cuts on those scatter a level's rows.
 _MOST_CLASSES = 32
 
+_MOST_CELLS = 40_000_000  # of such further 0/1 columns, in all the training rows
+
 Statistics = dict[Lookup, Floats]  # each table, and its cross-fitted values for the training rows
+
+
+def with_more_levels(encoder: Encoder, columns: Columns, classes: Array | None) -> Encoder:
+    full = _full(encoder)
+    if not full or classes is None or len(classes) <= _MOST_CLASSES:
+        return encoder
+    codes, most = encoder.inputs(columns).codes, _MOST_CELLS // len(columns) // len(full)
+    wider = []
+    for step in full:
+        known = len(encoder.schema.levels[step.source] or ())
+        counts = np.bincount(codes[step.source], minlength=known)[:known]
+        commonest = np.argsort(-counts, kind="stable")[: MOST_VALUES + most]
+        wider.append(OneHot(step.source, np.sort(commonest)))
+    return encoder.with_steps(wider).without(lambda step: step in full)
+
+
+def _full(encoder: Encoder) -> list[OneHot]:
+    return [s for s in encoder.steps if isinstance(s, OneHot) and s.width == MOST_VALUES]
 
 
 def level_statistics(
@@ -32,7 +53,7 @@ def level_statistics(
     ordered: bool,
 ) -> Statistics:
     """For each category of many levels. Most tables have none."""
-    full = [s for s in encoder.steps if isinstance(s, OneHot) and s.width == MOST_VALUES]
+    full = _full(encoder)
     if not full or (classes is not None and len(classes) > _MOST_CLASSES):
         return {}
     inputs = encoder.inputs(columns)

@@ -129,7 +129,7 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
     frame["tied"] = ~(np.less(p, LEVEL) | apart)
     # The highest of several close scores owes something to luck, and `auto` is named beforehand.
     method = MIXTURE if frame["tied"][ranked.index(MIXTURE)] else ranked[0]
-    # But it does not mix the additive model, whose lead holds on fresh rows once it is this large.
+    # But it may not mix the additive model, whose lead holds on fresh rows once it is this large.
     if ranked[0] == ADDITIVE:
         lead = excess(experiment, entries[MIXTURE], entries[ADDITIVE])
         method = ADDITIVE if lead.value > (lead.value - lead.low) / _ERRORS_IN_A_MARGIN else method

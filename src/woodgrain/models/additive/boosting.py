@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 from scipy import sparse
 
+from woodgrain._base import deadline
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain.data.structure import Folds
 from woodgrain.models.additive.bins import Binned
@@ -112,6 +113,7 @@ class Boosting:
         best, done = (0, self.tables, self.intercepts), 0
         velocity, motion = np.zeros(self.tables.shape), np.zeros_like(self.scores)
         while done < min(most, 1.15 * best[0] + patience * _ROUNDS_A_CHECK):
+            deadline.check()
             for turn in range(min(_ROUNDS_A_CHECK, most - done)):
                 # The momentum grows, so that a weak signal is not overshot.
                 self._round(velocity, motion, min(_MOMENTUM, done / (done + 8)), power, turn == 0)

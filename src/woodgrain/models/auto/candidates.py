@@ -10,7 +10,14 @@ from woodgrain._base.deadline import Deadline, OutOfTime, check, now, within
 from woodgrain._base.progress import task, tracked
 from woodgrain._base.words import counted, listed
 from woodgrain.data.estimator import Training
-from woodgrain.models.auto.members import Plan, fit_candidate, is_booster
+from woodgrain.models.auto.members import (
+    ADDITIVE,
+    BOOSTER,
+    EXTRA_BOOSTER,
+    Plan,
+    fit_candidate,
+    is_booster,
+)
 
 _FOREST_GAIN = 0.01  # of the held-out loss. A smaller gain does not carry over to new rows
 # In fits of the quick candidate: the time that is kept back for the mixture, the intervals and the
@@ -38,7 +45,8 @@ class Candidates:
         """Returns what a time limit changed, in words."""
         if deadline is None:
             for name in tracked("Fitting candidates", plan.candidates, len(plan.candidates)):
-                self._fit(name, plan.candidates[name])
+                if self._is_promising(name, plan):
+                    self._fit(name, plan.candidates[name])
             self._settle_forests(plan)
             return []
         if changes := self._fit_by(deadline, plan):
@@ -51,6 +59,15 @@ class Candidates:
         model = self.make(name.partition(" #")[0], self.seed + repeat, params)
         self.held[name] = fit_candidate(model, self.data, self.seed + repeat)
         self.models[name] = model
+
+    def _is_promising(self, name: str, plan: Plan) -> bool:
+        """A second booster learns how columns act together. That is no use on a large table where
+        the first does no better than a sum of shapes.
+        """
+        if name != EXTRA_BOOSTER or not plan.boosting_first or {BOOSTER, ADDITIVE} - {*self.held}:
+            return True
+        boosted, additive = (self.loss({own: self.held[own]}) for own in (BOOSTER, ADDITIVE))
+        return boosted < additive
 
     def _settle_forests(self, plan: Plan) -> None:
         """Fully grown trees answer as near neighbours do. Where that adds little to the boosters,
@@ -69,11 +86,14 @@ class Candidates:
         """First a quick candidate, so that there is a model. Returns what had to be given up."""
         began, (quick, params), names = now(), plan.quick, plan.most_useful_first
         self._fit(quick, params)
-        unit, hurried = now() - began, []
+        unit, hurried, needless = now() - began, [], []
         deadline.end -= _KEPT_BACK * unit
         # Beyond some size a booster has one fold anyway.
         single = deadline.remaining < _FOR_FOLDS * unit and len(self.data.folds(0)) > 1
         for name in tracked("Fitting candidates", names, len(names)):
+            if not self._is_promising(name, plan):
+                needless.append(name)
+                continue
             one_fold = single and is_booster(name)
             params = plan.candidates[name] | ({"n_folds": 1} if one_fold else {})
             seconds = deadline.remaining * (_FIRST_SHARE if name == names[0] != names[-1] else 1)
@@ -82,7 +102,7 @@ class Candidates:
                 hurried += [name] * (name in self.models and (one_fold or not whole))
         if names[0] in self.models:  # it answers for few rows, to which the mixture would be held
             del self.models[quick], self.held[quick]
-        left_out = [name for name in names if name not in self.models]
+        left_out = [name for name in names if name not in (*self.models, *needless)]
         changes = [f"left out {listed(left_out)}"] * bool(left_out)
         changes += [f"gave {listed(hurried)} fewer rounds or folds"] * bool(hurried)
         if not left_out and not _in_time(deadline.remaining, partial(self._settle_forests, plan)):

@@ -19,9 +19,11 @@ from woodgrain.registry import described, method_class
 from woodgrain.tree.trees import MOST_DENSE_CLASSES
 
 FOREST, BOOSTER, EXTRA_BOOSTER = "oblique-forest", "boosted-forest", "extra-boosted-forest"
+ADDITIVE = "additive"
 MOST_CLASSES_TO_BOOST = 30  # each needs trees of its own
 _FEWEST_TO_BOOST = 200
 _MOST_SMALL_WORK = 300  # columns × classes; beyond, boosting would take most of a small fit's time
+_MOST_ADDITIVE_WORK = 100  # columns × shapes for each; beyond, it is slow and seldom helps
 _SMALL, _HUGE = 2000, 200_000  # rows
 _MOST_LINEAR_TERMS, _MOST_LINEAR_CELLS = 300, 5e7  # beyond, it would cost more than boosting
 _MOST_CELLS_WITH_TEXT = 2e7
@@ -47,7 +49,10 @@ class Plan(NamedTuple):
 
     @property
     def most_useful_first(self) -> list[str]:
-        return sorted(self.candidates, key=lambda name: is_booster(name) != self.boosting_first)
+        def rank(name: str) -> bool:
+            return (is_booster(name) or name == ADDITIVE) != self.boosting_first
+
+        return sorted(self.candidates, key=rank)
 
     @property
     def quick(self) -> tuple[str, dict[str, Any]]:
@@ -99,6 +104,15 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
         # For the squared error, the second booster makes better use of the time.
         whole = classes or objective.link == "log" or not _SMALL < rows <= _HUGE
         candidates[BOOSTER] = {} if whole else {"max_iter": _ROUNDS}
+        work = data.columns.shape[1] * (classes if classes > 2 else 1)
+        plain = objective.quantile is None and not has_trend(data.columns, data.structure)
+        if (
+            plain
+            and rows <= _HUGE
+            and work <= _MOST_ADDITIVE_WORK
+            and (not classes or rows > _SMALL)
+        ):
+            candidates[ADDITIVE] = {}
         if rows <= _HUGE and (not classes or rows > _SMALL):
             candidates[EXTRA_BOOSTER] = {}
     if boosts and objective.quantile is not None:
@@ -139,7 +153,7 @@ def monotone_plan(whole: Plan, data: Training, given: bool) -> Plan:
     }
     if not given:
         reason = "Forests cannot honour monotone constraints, so they stay out."
-        return Plan({BOOSTER: {}, "additive": {}} | kept, reason)
+        return Plan({BOOSTER: {}, ADDITIVE: {}} | kept, reason)
     if not kept:
         raise InputError(f"None of {listed(whole.candidates)} can honour monotone constraints.")
     others = [name for name in whole.candidates if name not in kept]
