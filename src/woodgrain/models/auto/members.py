@@ -99,7 +99,9 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
     most_levels = max(len(levels or ()) for levels in data.columns.levels)
     if classes > MOST_DENSE_CLASSES and most_levels > FEW_VALUES:
         # One value may mark one small class. Entropy would pass it over for an even cut on noise.
-        candidates["column-forest"] = {"criterion": "gini", **small_forest}
+        candidates = {"column-forest": {"criterion": "gini"}, **candidates, FOREST: small_forest}
+        if boosts:
+            candidates["column-forest"] |= small_forest
     if boosts:
         # For the squared error, the second booster makes better use of the time.
         whole = classes or objective.link == "log" or not _SMALL < rows <= _HUGE
