@@ -25,7 +25,7 @@ from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.significance import LEVEL, paired_t
 from woodgrain.evaluation.splits import Split, subsample
 from woodgrain.evaluation.testing import answered, fit_and_test
-from woodgrain.models.auto.members import BOOSTER, FOREST, linear_terms
+from woodgrain.models.auto.members import BOOSTER, FOREST, MOST_PAIRS, linear_terms
 from woodgrain.registry import described
 
 LINEAR = {"classification": "logistic", "regression": "linear"}
@@ -90,9 +90,13 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
         outputs |= {name: experiment.output(fits) for name, fits in found.items()}
     methods.insert(1, ADDITIVE)
     tables = sizes[2] if sizes[2] > 2 else 1
-    if tables <= _MOST_ADDITIVE_CLASSES and sizes[0] * sizes[1] * tables <= _CHEAP_ADDITIVE:
+    if ADDITIVE in members:
+        outputs[ADDITIVE] = members[ADDITIVE]
+    elif tables <= _MOST_ADDITIVE_CLASSES and sizes[0] * sizes[1] * tables <= _CHEAP_ADDITIVE:
         # Each class needs its own table for a pair, so more classes get fewer.
-        if answered(readable := _tested(experiment, ADDITIVE, max_pairs=20 // tables)[1]).any():
+        if answered(
+            readable := _tested(experiment, ADDITIVE, max_pairs=MOST_PAIRS // tables)[1]
+        ).any():
             outputs[ADDITIVE] = readable
         else:  # the table is tiny, or its target is constant
             methods.remove(ADDITIVE)

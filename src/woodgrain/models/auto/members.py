@@ -23,6 +23,7 @@ ADDITIVE = "additive"
 MOST_CLASSES_TO_BOOST = 30  # each needs trees of its own
 _FEWEST_TO_BOOST = 200
 _MOST_SMALL_WORK = 300  # columns × classes; beyond, boosting would take most of a small fit's time
+MOST_PAIRS = 20  # of the additive model, for all classes together
 _MOST_ADDITIVE_WORK = 100  # columns × shapes for each; beyond, it is slow and seldom helps
 _SMALL, _HUGE = 2000, 200_000  # rows
 _MOST_LINEAR_TERMS, _MOST_LINEAR_CELLS = 300, 5e7  # beyond, it would cost more than boosting
@@ -106,7 +107,8 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
         # For the squared error, the second booster makes better use of the time.
         whole = classes or objective.link == "log" or not _SMALL < rows <= _HUGE
         candidates[BOOSTER] = {} if whole else {"max_iter": _ROUNDS}
-        work = data.columns.shape[1] * (classes if classes > 2 else 1)
+        tables = classes if classes > 2 else 1  # for each column or pair
+        work = data.columns.shape[1] * tables
         plain = objective.quantile is None and not has_trend(data.columns, data.structure)
         if (
             plain
@@ -114,7 +116,7 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
             and work <= _MOST_ADDITIVE_WORK
             and (not classes or rows > _SMALL)
         ):
-            candidates[ADDITIVE] = {}
+            candidates[ADDITIVE] = {"max_pairs": MOST_PAIRS // tables}
         if rows <= _HUGE and (not classes or rows > _SMALL):
             candidates[EXTRA_BOOSTER] = {}
     if boosts and objective.quantile is not None:
