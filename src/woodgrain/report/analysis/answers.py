@@ -158,12 +158,10 @@ def cause(analysis: AnalysisResult) -> Answer:
     short = f"{'Mostly' if largest.share > 0.5 else 'Above all,'} {largest.title.lower()}"
     if verdict.cause == "boundary":
         short = f"{largest.title}, which {verdict.best} has learnt"
+    share = f"{percent(largest.share, 0)} of a linear model's loss"
+    detail = f"{_CAUSES[str(verdict.cause)]} That accounts for {share}."
     if verdict.difficulty == "easy":
-        short = f"Little. For a linear model, {short.lower()}"
-    detail = (
-        f"{_CAUSES[str(verdict.cause)]} That accounts for {percent(largest.share, 0)} of a linear "
-        "model's loss."
-    )
+        short, detail = "Little", f"The largest part is {largest.title.lower()}, at {share}."
     return Answer(question, f"{short}.", detail + _unused(analysis))
 
 

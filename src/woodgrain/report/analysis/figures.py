@@ -104,7 +104,9 @@ def effect_figure(analysis: AnalysisResult, effect: Effect) -> Markup:
             figure.legend(dots, names, loc="outside right upper", handletextpad=0, borderpad=0)
         ticks = [_label(name, 14) for name in effect.bins]
         crowded = len(ticks) * (max(map(len, ticks)) + 1) > _TICK_LETTERS
-        axes.set_xticks(places, ticks, **{"rotation": 35, "ha": "right"} if crowded else {})
+        axes.set_xticks(
+            places, ticks, rotation=35 if crowded else 0, ha="right" if crowded else "center"
+        )
         axes.set(title=_label(effect.column, 36), ylabel=title)
         (plain_axis if analysis.task == "regression" else share_axis)(axes.yaxis)
         return inline_svg(figure, f"The main effect of {printable(effect.column)}")
