@@ -59,6 +59,7 @@ def test_arcing_draws_missed_rows_more_often():
     assert arced.fit(X, y).score(X, y) > bagged.fit(X, y).score(X, y) + 0.05
 
 
+@pytest.mark.filterwarnings("ignore::woodgrain.DriftWarning")
 def test_boosting_survives_trees_that_are_perfect_or_useless():
     X = np.arange(20.0)[:, None]
     perfect = small("boosting", resample=False).fit(X, X[:, 0] > 9)
@@ -170,6 +171,7 @@ def test_layered_neighbours_follow_the_definition(columns, values):
     assert model.predict_proba(points) == pytest.approx(np.array(expected))
 
 
+@pytest.mark.filterwarnings("ignore::woodgrain.DriftWarning")
 def test_layered_neighbours_look_past_the_sixty_third_column():
     X, y, weights = tiny_problem(0, 40, 2, values=20)
     X = np.hstack([np.zeros((40, 70)), X])

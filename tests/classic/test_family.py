@@ -48,6 +48,7 @@ def test_units_do_not_matter(name):
 
 
 @every_method
+@pytest.mark.filterwarnings("ignore::woodgrain.DriftWarning")
 def test_one_class_one_row_and_equal_rows(name):
     X, y = blobs(rows=30)
     assert set(small(name).fit(X, y, y == 1).predict(X)) == {1}

@@ -85,6 +85,7 @@ def test_one_shaped_cut_finds_its_own_shape_in_any_units(cuts, inside, most):
     assert 1 - grown("stoller-tree", X, y, max_leaf_nodes=2).score(X, y) > most + 0.08
 
 
+@pytest.mark.filterwarnings("ignore::woodgrain.DriftWarning")
 def test_a_simplex_is_closed():
     X = np.random.default_rng(0).uniform(-1, 1, (300, 3))
     for seed in range(10):

@@ -185,6 +185,7 @@ def test_a_few_wild_targets_do_not_hide_the_words():
 
 
 @pytest.mark.parametrize("method", ["linear", "additive", "boosted-forest"])
+@pytest.mark.filterwarnings("ignore:.*near copy", "ignore:Rows that share")
 def test_repeated_texts_do_not_take_a_held_out_score_below_the_noise(method):
     random = np.random.default_rng(0)
     words = ["".join(random.choice(list("abcdefghijklmnop"), 7)) for _ in range(840)]

@@ -76,14 +76,24 @@ def test_on_many_rows_forests_are_grown_in_full_only_if_a_small_one_helps(monkey
     assert "column-forest" not in unhelped.errors_
 
 
-def test_many_classes_are_learnt_from_the_levels_that_mark_them():
+@pytest.mark.parametrize("rows, least", [(1500, 0.8), (2100, 0.9)])  # 256 columns would give 0.83
+def test_many_classes_are_learnt_from_the_levels_that_mark_them(rows, least):
     random = np.random.default_rng(0)
     team = random.integers(300, size=2700)
-    X = pd.DataFrame({"team": team.astype(str), "noise": random.normal(size=2700)})
-    model = auto(n_estimators=10).fit(X[:2100], team[:2100] % 100)
-    assert model.method_ == "column-forest"
+    X = pd.DataFrame({"team": [f"t{n}" for n in team], "noise": random.normal(size=2700)})
+    model = auto(n_estimators=10).fit(X[:rows], team[:rows] % 100)
+    assert model.members_["column-forest"].criterion == "gini"
     assert not any("share of" in term for term in model.members_["column-forest"]._encoder.terms)
-    assert model.score(X[2100:], team[2100:] % 100) > 0.9  # 256 columns would give 0.83
+    assert model.score(X[2100:], team[2100:] % 100) > least
+
+
+@pytest.mark.parametrize("joint", [False, True])
+def test_a_second_booster_is_fitted_only_where_columns_act_together(joint):
+    X = np.random.default_rng(0).normal(size=(2100, 4))
+    signal = np.prod(np.sign(X[:, 1:]), axis=1) * 2 if joint else np.abs(X[:, 1]) + X[:, 2]
+    model = wg.AutoForestRegressor(5, random_state=0).fit(X[:, 1:], signal + X[:, 0])
+    assert ("extra-boosted-forest" in model.errors_) == joint
+    assert joint or model.method_ == "additive"
 
 
 def test_with_groups_every_candidate_is_judged_on_other_groups():

@@ -247,6 +247,7 @@ def test_weights_and_exposure_reach_compare_and_evaluate():
     assert wrong.errors["cart"] < 0.04 and wrong.rows == (X["b"].abs() < 0.5).sum()
 
 
+@pytest.mark.filterwarnings("ignore:.*the target away")
 def test_a_limit_that_no_row_presses_against_is_not_a_bound():
     quantity = np.random.default_rng(0).integers(1, 6, (200, 1))
     assert wg.fit(quantity, 12.5 * quantity[:, 0], "linear", "rmse").predict(
@@ -257,6 +258,7 @@ def test_a_limit_that_no_row_presses_against_is_not_a_bound():
     assert wg.fit(X, price, "linear").predict([[1.5]]) == pytest.approx(138, rel=0.02)
 
 
+@pytest.mark.filterwarnings("ignore::woodgrain.DriftWarning")
 def test_intervals_follow_an_exposure_that_training_never_had():
     X, y, _ = claims(1000, 0)
     new, _, rate = claims(2000, 1)

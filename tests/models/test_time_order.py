@@ -215,6 +215,7 @@ def test_a_quantiles_shift_does_not_learn_the_drift_of_the_rows_that_test_it():
     assert model.evaluation_.scores["mae"] > 10  # with the drift known, it would be about 7
 
 
+@pytest.mark.filterwarnings("ignore:.*the target away")
 def test_a_column_that_changes_slowly_but_is_no_trend_is_learnt_from():
     random, price = np.random.default_rng(0), np.repeat([3.0, 5, 2, 6, 4, 7, 3, 5], 50)
     X = pd.DataFrame({"day": np.arange(400), "price": price})

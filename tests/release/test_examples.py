@@ -13,6 +13,7 @@ def runs(step):
 
 
 @pytest.mark.parametrize("page", sorted(HERE.glob("examples/*.txt")), ids=lambda page: page.stem)
+@pytest.mark.filterwarnings("ignore::woodgrain.DriftWarning")
 def test_the_examples_run(page, tmp_path, monkeypatch):
     released = list(filter(runs, steps(page)))
     today = ROOT / ("README.md" if page.stem == "README" else f"docs/{page.stem}.md")

@@ -273,6 +273,7 @@ def test_bad_groups_are_refused():
             wg.drift(model(), X, groups)
 
 
+@pytest.mark.filterwarnings("ignore:.*holds text")
 def test_a_summary_of_format_2_allows_for_the_levels_seen_twice():
     towns = pd.DataFrame({"town": np.random.default_rng(0).integers(150, size=4400).astype(str)})
     fitted = learnt(towns[:400])

@@ -79,7 +79,9 @@ def test_every_kind_of_step_gives_the_encoders_bits():
     assert untried <= {"Curve", "TextOutput"}  # tested with the trend and with text
     encoder, graph = Encoder.of(schema, steps), builder.Graph(schema.names)
     kinds = [builder.DOUBLE if levels is None else builder.STRING for levels in schema.levels]
-    encoded = RawColumns([*map(graph.input, schema.names, kinds)], schema, ()).encoded(encoder)
+    encoded = RawColumns(
+        dict(enumerate(map(graph.input, schema.names, kinds))), schema, ()
+    ).encoded(encoder)
     contents = graph.model(encoded, "out", [None, None], {}).SerializeToString()
     np.testing.assert_array_equal(served(contents, X), encoder.apply(encoder.matcher().match(X)))
 

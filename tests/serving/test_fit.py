@@ -80,6 +80,7 @@ def test_too_few_rows_give_a_model_with_no_scores():
         assert wg.fit(*amounts(6, 0), task="regression").evaluation_ is None
 
 
+@pytest.mark.filterwarnings("ignore:.*the target away")
 def test_auto_shows_a_tree_even_where_a_line_is_exact(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     X = amounts(80, 0)[0]

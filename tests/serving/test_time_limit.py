@@ -1,16 +1,20 @@
 """Time limits, on a clock that moves only when work is done, so that no test depends on speed."""
 
+import re
 import time
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 import woodgrain as wg
 from woodgrain._base import deadline
 from woodgrain._base.errors import InputError
 from woodgrain._base.threads import in_threads
+from woodgrain.data import estimator
 from woodgrain.data.estimator import TableEstimator
+from woodgrain.models.additive.boosting import Boosting
 from woodgrain.models.auto import candidates, members
 from woodgrain.models.boosted.engine import Booster
 from woodgrain.tree import growing
@@ -42,6 +46,7 @@ def clock(monkeypatch):
 
     charge(Booster, "advance", lambda booster, rounds: len(booster.train) * rounds)
     charge(growing, "_grow_batch", lambda data, *rest: len(data.X) * len(rest[3]))
+    charge(Boosting, "_round", lambda shapes, *rest: shapes.scores.size // 10)
     charge(TableEstimator, "_training", lambda model, X, *rest: 10 * len(X))
     monkeypatch.setattr(deadline, "time", clock)
     return clock
@@ -91,7 +96,7 @@ def test_a_long_limit_buys_further_candidates_and_stops_by_itself(clock, tmp_pat
     monkeypatch.setattr(members, "_FURTHER", members._FURTHER[:1])
     X, y = table(300, "numbers")
     plain, model = wg.fit(X, y, n_jobs=1), wg.fit(X, y, time_limit=1e6, n_jobs=1)
-    assert "stopped when more gained nothing" in notes(model)
+    assert "it tried 2 further candidates." in notes(model)
     assert set(plain.held_out_) < set(model.held_out_)
     for name, held in plain.held_out_.items():
         assert np.array_equal(held, model.held_out_[name], equal_nan=True)
@@ -107,6 +112,34 @@ def test_further_candidates_stop_once_they_gain_nothing(clock, monkeypatch):
     model = wg.make_classifier("auto", time_limit=1e6, random_state=0).fit(X, y)
     assert sum("#" in name for name in model.held_out_) == candidates._PATIENCE
     assert len(members._FURTHER) > candidates._PATIENCE
+    assert "stopped when more gained nothing" in " ".join(model.reasons_)
+
+
+def test_further_candidates_share_the_one_fold_of_a_long_table(clock, monkeypatch):
+    monkeypatch.setattr(estimator, "MOST_ROWS_FOR_FOLDS", 100)
+    monkeypatch.setattr(members, "_FURTHER", members._FURTHER[1:3])
+    model = wg.fit(*table(400, "numbers"), time_limit=1e6, n_jobs=1)
+    further = [held for name, held in model.held_out_.items() if "#" in name]
+    assert len(further) == 4
+    assert np.isfinite(further).all(axis=0).sum() == 50
+
+
+def test_a_hurried_booster_is_refitted_at_its_faster_rate(clock):
+    X, y = table(3000, "numbers")
+    booster = wg.BoostedForestRegressor(trend=None, n_folds=1, pairs=False, random_state=0)
+    with deadline.within(0.45) as limit:
+        booster.fit(X[:2500], y[:2500], time=np.arange(2500))
+    assert limit.hurried and booster.n_iter_ <= 40
+    slow = clone(booster).set_params(max_iter=booster.n_iter_)
+    slow.fit(X[:2500], y[:2500], time=np.arange(2500))
+    assert booster.score(X[2500:], y[2500:]) > slow.score(X[2500:], y[2500:]) + 0.02
+
+
+def test_a_forest_gets_the_trees_that_there_is_time_for(clock):
+    model = wg.make_classifier("auto", time_limit=0.2, random_state=0).fit(*table(1500))
+    assert 16 < model.members_["oblique-forest"].n_estimators < 100
+    assert re.search("gave 'oblique-forest'.* fewer trees", " ".join(model.reasons_))
+    assert clock.seconds <= 0.22
 
 
 def test_with_no_time_at_all_there_is_still_a_model(clock):

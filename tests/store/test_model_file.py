@@ -235,6 +235,7 @@ def test_a_bad_index_in_an_old_file_is_refused(tmp_path, part, value, message):
         *("layered-nn", "subspace-of-planes"),
     ],
 )
+@pytest.mark.filterwarnings("ignore::woodgrain.DriftWarning")
 def test_any_wrong_value_ends_in_a_result_or_a_refusal(tmp_path, method):
     random, refused, tries = np.random.default_rng(0), 0, 80
     model = (EVERY | MODELS | OTHERS)[method]

@@ -93,6 +93,7 @@ def test_units_do_not_matter(method):
 
 
 @every_method
+@pytest.mark.filterwarnings("ignore::woodgrain.DriftWarning")
 def test_frames_are_matched_by_name(method):
     X, y = mixed_table()
     fitted = model(method).fit(X, y)
@@ -105,6 +106,7 @@ def test_frames_are_matched_by_name(method):
         fitted.predict(X.drop(columns="colour"))
 
 
+@pytest.mark.filterwarnings("ignore:.*identifier")
 def test_a_many_valued_category_is_used_when_it_matters_and_harmless_when_not():
     random = np.random.default_rng(0)
     town, x = random.integers(0, 150, 3000), random.normal(size=3000)

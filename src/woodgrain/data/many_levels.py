@@ -18,7 +18,7 @@ from woodgrain.data.target_encoding import LevelStatistics, Targets
 
 _MOST_MISSED = 0.05  # the share of the rows that the 0/1 columns may fail to tell apart
 # With more, the few that get a statistic tell little, and cuts on those scatter a level's rows.
-_MOST_CLASSES = 32
+MOST_CLASSES_FOR_STATISTICS = 32
 
 _MOST_CELLS = 40_000_000  # of such further 0/1 columns, in all the training rows
 
@@ -27,7 +27,7 @@ Statistics = dict[Lookup, Floats]  # each table, and its cross-fitted values for
 
 def with_more_levels(encoder: Encoder, columns: Columns, classes: Array | None) -> Encoder:
     full = _full(encoder)
-    if not full or classes is None or len(classes) <= _MOST_CLASSES:
+    if not full or classes is None or len(classes) <= MOST_CLASSES_FOR_STATISTICS:
         return encoder
     codes, most = encoder.inputs(columns).codes, _MOST_CELLS // len(columns) // len(full)
     wider = []
@@ -54,7 +54,7 @@ def level_statistics(
 ) -> Statistics:
     """For each category of many levels. Most tables have none."""
     full = _full(encoder)
-    if not full or (classes is not None and len(classes) > _MOST_CLASSES):
+    if not full or (classes is not None and len(classes) > MOST_CLASSES_FOR_STATISTICS):
         return {}
     inputs = encoder.inputs(columns)
     found: Statistics = {}

@@ -17,7 +17,7 @@ import scipy
 
 from woodgrain._base.arrays import Floats
 from woodgrain.diagnosis.budget import Band
-from woodgrain.diagnosis.leaderboard import LINEAR, MIXTURE, Leaderboard
+from woodgrain.diagnosis.leaderboard import LINEAR, Leaderboard
 from woodgrain.diagnosis.learning_curve import LearningCurve, on_halves
 from woodgrain.diagnosis.variogram import squared_errors
 from woodgrain.evaluation.held_out import HeldOut
@@ -51,7 +51,7 @@ class Evidence(NamedTuple):
 
     @classmethod
     def of(cls, curve: LearningCurve, board: Leaderboard, linear: HeldOut | None) -> "Evidence":
-        auto, experiment = board.entries[MIXTURE], curve.experiment
+        auto, experiment = board.flexible, curve.experiment
         neighbours = _log_ratio(*squared_errors(experiment, auto))
         if linear is None:
             return cls(curve, board, 0.0, neighbours, [])
@@ -71,8 +71,10 @@ class Evidence(NamedTuple):
         neighbours: how far it is behind what near neighbours point to, with more rows.
         slope: what the last doubling gained a linear model, where that is as good as any.
         lead: how far `auto` is behind the model to use.
+
+        An additive model soon learns all that it can, so `Leaderboard.flexible` stands for `auto`.
         """
-        auto = self.board.entries[MIXTURE]
+        auto = self.board.flexible
 
         def ratio(worse: list[HeldOut], better: HeldOut) -> float:
             rows = np.intersect1d(worse[-1].rows, better.rows)

@@ -25,7 +25,13 @@ from woodgrain.evaluation.loop import cross_predict
 from woodgrain.evaluation.significance import LEVEL, paired_t
 from woodgrain.evaluation.splits import Split, subsample
 from woodgrain.evaluation.testing import answered, fit_and_test
-from woodgrain.models.auto.members import BOOSTER, FOREST, MOST_PAIRS, linear_terms
+from woodgrain.models.auto.members import (
+    BOOSTER,
+    FOREST,
+    additive_params,
+    linear_terms,
+    shapes_a_term,
+)
 from woodgrain.registry import described
 
 LINEAR = {"classification": "logistic", "regression": "linear"}
@@ -55,6 +61,13 @@ class Leaderboard(NamedTuple):
         table = self.table[self.table["method"] != ADDITIVE]
         methods = table["method"][: None if table["tied"].iloc[-1] else -1]
         return [self.entries[method] for method in methods]
+
+    @property
+    def flexible(self) -> HeldOut:
+        """`auto`, unless it owes a clear lead to its additive member. Then the next best."""
+        others = self.table[~self.table["method"].isin([ADDITIVE, MIXTURE])]
+        owed = self.readable and not others["tied"].any()
+        return self.entries[others["method"].iloc[0] if owed else MIXTURE]
 
     @property
     def simpler(self) -> str | None:
@@ -89,14 +102,12 @@ def leaderboard(experiment: Experiment) -> Leaderboard:
         found = cross_predict(estimators, experiment.folds, n_jobs=experiment.n_jobs, label=label)
         outputs |= {name: experiment.output(fits) for name, fits in found.items()}
     methods.insert(1, ADDITIVE)
-    tables = sizes[2] if sizes[2] > 2 else 1
+    tables = shapes_a_term(sizes[2])
     if ADDITIVE in members:
         outputs[ADDITIVE] = members[ADDITIVE]
     elif tables <= _MOST_ADDITIVE_CLASSES and sizes[0] * sizes[1] * tables <= _CHEAP_ADDITIVE:
-        # Each class needs its own table for a pair, so more classes get fewer.
-        if answered(
-            readable := _tested(experiment, ADDITIVE, max_pairs=MOST_PAIRS // tables)[1]
-        ).any():
+        readable = _tested(experiment, ADDITIVE, **additive_params(sizes[2]))[1]
+        if answered(readable).any():
             outputs[ADDITIVE] = readable
         else:  # the table is tiny, or its target is constant
             methods.remove(ADDITIVE)

@@ -1,8 +1,9 @@
 """Fitting `auto`'s candidates: all those of its plan, or as many as a time limit allows."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from woodgrain._base.arrays import Floats
@@ -21,9 +22,11 @@ from woodgrain.models.auto.members import (
 
 _FOREST_GAIN = 0.01  # of the held-out loss. A smaller gain does not carry over to new rows
 # In fits of the quick candidate: the time that is kept back for the mixture, the intervals and the
-# scores; the least in which any other candidate is tried; and the least for five folds.
+# scores; the least in which another booster is tried; and the least for five folds.
 _KEPT_BACK, _LEAST, _FOR_FOLDS = 1.5, 3, 25
 _FIRST_SHARE = 0.75  # of the time, for the most useful candidate
+_REFIT = 5  # times a booster's fit to one fold: the least in which it is fitted again, to all
+_TREES_SHARE = 0.85  # of the trees that the quick forest's pace would allow
 _LEAST_GAIN, _PATIENCE = 2e-4, 4  # of the mixture's loss; and candidates in a row that gain less
 
 
@@ -52,13 +55,24 @@ class Candidates:
         if changes := self._fit_by(deadline, plan):
             return [f"To keep to the time limit, it {', and '.join(changes)}."]
         with task("Fitting further candidates"):
-            return [self._fit_further(deadline, plan)]
+            return self._fit_further(deadline, plan)
 
     def _fit(self, name: str, params: dict[str, Any], repeat: int = 0) -> None:
-        """Each `repeat` draws other folds."""
+        """Each `repeat` draws other folds, unless there is only one: all must share its rows."""
         model = self.make(name.partition(" #")[0], self.seed + repeat, params)
-        self.held[name] = fit_candidate(model, self.data, self.seed + repeat)
+        seed = self.seed + repeat * self._has_folds
+        self.held[name] = fit_candidate(model, self.data, seed)
         self.models[name] = model
+
+    @cached_property
+    def _has_folds(self) -> bool:
+        return len(self.data.folds(0)) > 1
+
+    def _beats(self, name: str, other: str) -> bool:
+        """On the rows that both held out."""
+        shared = 0 * (self.held[name] + self.held[other])  # NaN in the other rows
+        first, second = (self.loss({own: self.held[own] + shared}) for own in (name, other))
+        return first < second
 
     def _is_promising(self, name: str, plan: Plan) -> bool:
         """A second booster learns how columns act together. That is no use on a large table where
@@ -66,8 +80,7 @@ class Candidates:
         """
         if name != EXTRA_BOOSTER or not plan.boosting_first or {BOOSTER, ADDITIVE} - {*self.held}:
             return True
-        boosted, additive = (self.loss({own: self.held[own]}) for own in (BOOSTER, ADDITIVE))
-        return boosted < additive
+        return self._beats(BOOSTER, ADDITIVE)
 
     def _settle_forests(self, plan: Plan) -> None:
         """Fully grown trees answer as near neighbours do. Where that adds little to the boosters,
@@ -86,42 +99,59 @@ class Candidates:
         """First a quick candidate, so that there is a model. Returns what had to be given up."""
         began, (quick, params), names = now(), plan.quick, plan.most_useful_first
         self._fit(quick, params)
-        unit, hurried, needless = now() - began, [], []
+        unit, first = now() - began, names[0]
         deadline.end -= _KEPT_BACK * unit
-        # Beyond some size a booster has one fold anyway.
-        single = deadline.remaining < _FOR_FOLDS * unit and len(self.data.folds(0)) > 1
+        single = deadline.remaining < _FOR_FOLDS * unit and self._has_folds
+        trees_a_second = _TREES_SHARE * params.get("n_estimators", math.inf) / max(unit, 1e-9)
+        hurried, needless = {}, []
         for name in tracked("Fitting candidates", names, len(names)):
+            seconds = deadline.remaining * (_FIRST_SHARE if name == first != names[-1] else 1)
             if not self._is_promising(name, plan):
                 needless.append(name)
-                continue
-            one_fold = single and is_booster(name)
-            params = plan.candidates[name] | ({"n_folds": 1} if one_fold else {})
-            seconds = deadline.remaining * (_FIRST_SHARE if name == names[0] != names[-1] else 1)
-            if seconds >= _LEAST * unit or not is_booster(name):
-                whole = _in_time(seconds, partial(self._fit, name, params))
-                hurried += [name] * (name in self.models and (one_fold or not whole))
-        if names[0] in self.models:  # it answers for few rows, to which the mixture would be held
-            del self.models[quick], self.held[quick]
+            elif seconds >= unit * (_LEAST if is_booster(name) else 1):
+                began, params = now(), plan.candidates[name]
+                less = self._cheaper(name, params, single, trees_a_second * seconds)
+                whole = _in_time(seconds, partial(self._fit, name, params | less))
+                hurried[name] = name in self.models and (bool(less) or not whole)
+                if whole and "n_folds" in less and deadline.remaining > _REFIT * (now() - began):
+                    single = not _in_time(deadline.remaining, partial(self._fit, name, params))
+                    hurried[name] = single
+        if first in self.models:
+            # The quick one answers for few rows, to which the mixture would be held.
+            worse = first if hurried[first] and self._beats(quick, first) else quick
+            del self.models[worse], self.held[worse]
         left_out = [name for name in names if name not in (*self.models, *needless)]
+        cut = [name for name in self.models if hurried.get(name)]
         changes = [f"left out {listed(left_out)}"] * bool(left_out)
-        changes += [f"gave {listed(hurried)} fewer rounds or folds"] * bool(hurried)
+        changes += [f"gave {listed(cut)} fewer trees or folds"] * bool(cut)
         if not left_out and not _in_time(deadline.remaining, partial(self._settle_forests, plan)):
-            changes.append("grew fewer trees")
+            changes.append("grew smaller forests")
         return changes
 
-    def _fit_further(self, deadline: Deadline, plan: Plan) -> str:
-        least, before, idle, in_time = self.loss(self.mixed), len(self.models), 0, True
+    def _cheaper(
+        self, name: str, params: dict[str, Any], single: bool, trees: float
+    ) -> dict[str, Any]:
+        """A booster may get a `single` fold, and a forest only as many `trees` as time allows."""
+        if is_booster(name):
+            return {"n_folds": 1} if single else {}
+        wanted = getattr(self.make(name, self.seed, params), "n_estimators", 0)
+        return {"n_estimators": max(int(trees), 1)} if trees < wanted else {}
+
+    def _fit_further(self, deadline: Deadline, plan: Plan) -> list[str]:
+        least, before, idle, why = self.loss(self.mixed), len(self.models), 0, ""
         for repeat, (name, params) in enumerate(plan.further, 1):
-            in_time = _in_time(deadline.remaining, partial(self._fit, name, params, repeat))
-            if not in_time:
+            if not _in_time(deadline.remaining, partial(self._fit, name, params, repeat)):
+                why = ", and stopped at the limit"
                 break
             loss = self.loss(self.mixed)
             idle, least = 0 if loss < least * (1 - _LEAST_GAIN) else idle + 1, min(least, loss)
             if idle == _PATIENCE:
+                why = ", and stopped when more gained nothing"
                 break
-        tried = counted(len(self.models) - before, "further candidate")
-        why = "when more gained nothing" if in_time else "at the limit"
-        return f"With the time left it tried {tried}, and stopped {why}."
+        tried = len(self.models) - before
+        return [f"With the time left it tried {counted(tried, 'further candidate')}{why}."] * bool(
+            tried
+        )
 
 
 def _in_time(seconds: float, work: Callable[[], None]) -> bool:

@@ -268,7 +268,7 @@ class AutoForest(TableEstimator):
 
 
 class AutoForestClassifier(AutoForest, Classifier):
-    """Fits boosters, forests and a linear model, and mixes those that work (``auto``).
+    """Fits boosters, forests, an additive and a linear model, and mixes those that work (``auto``).
 
     The candidates depend on the table's size. Each is judged on rows that it did not learn from:
     a forest out of bag, and any other by five-fold cross-validation.
@@ -367,7 +367,7 @@ class AutoForestClassifier(AutoForest, Classifier):
 
 
 class AutoForestRegressor(AutoForest, Regressor):
-    """Fits boosters, a forest and a linear model to a numeric target, and mixes them (``auto``).
+    """Fits several kinds of model to a numeric target, and mixes those that work (``auto``).
 
     Its other parameters and attributes are `AutoForestClassifier`'s.
 

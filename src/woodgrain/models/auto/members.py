@@ -12,18 +12,18 @@ from woodgrain._base.words import counted, listed
 from woodgrain.data.columns import Columns
 from woodgrain.data.estimator import FEWEST_TO_HOLD_OUT, Training
 from woodgrain.data.kinds.category import FEW_VALUES, LEAST_ROWS, MOST_VALUES
+from woodgrain.data.many_levels import MOST_CLASSES_FOR_STATISTICS
 from woodgrain.evaluation.objectives import Objective
 from woodgrain.evaluation.testing import fit_and_test
 from woodgrain.models.trend import has_trend
 from woodgrain.registry import described, method_class
-from woodgrain.tree.trees import MOST_DENSE_CLASSES
 
 FOREST, BOOSTER, EXTRA_BOOSTER = "oblique-forest", "boosted-forest", "extra-boosted-forest"
 ADDITIVE = "additive"
 MOST_CLASSES_TO_BOOST = 30  # each needs trees of its own
 _FEWEST_TO_BOOST = 200
 _MOST_SMALL_WORK = 300  # columns × classes; beyond, boosting would take most of a small fit's time
-MOST_PAIRS = 20  # of the additive model, for all classes together
+_MOST_PAIRS = 20  # of the additive model, for all classes together
 _MOST_ADDITIVE_WORK = 100  # columns × shapes for each; beyond, it is slow and seldom helps
 _SMALL, _HUGE = 2000, 200_000  # rows
 _MOST_LINEAR_TERMS, _MOST_LINEAR_CELLS = 300, 5e7  # beyond, it would cost more than boosting
@@ -64,7 +64,7 @@ class Plan(NamedTuple):
 
     @property
     def further(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """For time to spare: the boosters and forests again, with other settings and folds."""
+        """For time to spare: the boosters again, with other settings and folds."""
         for number, changes in enumerate(_FURTHER, 2):
             for name in self.most_useful_first:
                 if is_booster(name):
@@ -73,6 +73,15 @@ class Plan(NamedTuple):
 
 def is_booster(name: str) -> bool:
     return name.partition(":")[0] in (BOOSTER, EXTRA_BOOSTER)
+
+
+def shapes_a_term(classes: int) -> int:
+    """Of the additive model, for each column or pair."""
+    return classes if classes > 2 else 1
+
+
+def additive_params(classes: int) -> dict[str, Any]:
+    return {"max_pairs": _MOST_PAIRS // shapes_a_term(classes)}
 
 
 def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
@@ -98,17 +107,16 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
         reason = f"With only {rows:,} rows, forests are tried in full"
         reason += ", and boosting too." if boosts else ", and boosting is not."
     most_levels = max(len(levels or ()) for levels in data.columns.levels)
-    if classes > MOST_DENSE_CLASSES and most_levels > FEW_VALUES:
+    if classes > MOST_CLASSES_FOR_STATISTICS and most_levels > FEW_VALUES:
         # One value may mark one small class. Entropy would pass it over for an even cut on noise.
-        candidates = {"column-forest": {"criterion": "gini"}, **candidates, FOREST: small_forest}
-        if boosts:
-            candidates["column-forest"] |= small_forest
+        candidates.pop("column-forest", None)
+        candidates = {"column-forest": {"criterion": "gini"}, **candidates}
+        candidates[FOREST] = small_forest if rows > _SMALL else {}
     if boosts:
         # For the squared error, the second booster makes better use of the time.
         whole = classes or objective.link == "log" or not _SMALL < rows <= _HUGE
         candidates[BOOSTER] = {} if whole else {"max_iter": _ROUNDS}
-        tables = classes if classes > 2 else 1  # for each column or pair
-        work = data.columns.shape[1] * tables
+        work = data.columns.shape[1] * shapes_a_term(classes)
         plain = objective.quantile is None and not has_trend(data.columns, data.structure)
         if (
             plain
@@ -116,7 +124,7 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
             and work <= _MOST_ADDITIVE_WORK
             and (not classes or rows > _SMALL)
         ):
-            candidates[ADDITIVE] = {"max_pairs": MOST_PAIRS // tables}
+            candidates[ADDITIVE] = additive_params(classes)
         if rows <= _HUGE and (not classes or rows > _SMALL):
             candidates[EXTRA_BOOSTER] = {}
     if boosts and objective.quantile is not None:

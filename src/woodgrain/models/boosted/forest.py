@@ -126,7 +126,10 @@ class BoostedForest(TreeModel):
         self.n_iter_ = stop.best
         if refits:
             boosters = [booster(every, every[:1], threads)]
-            for _ in tracked("Boosting on all rows", range(stop.best), stop.best):
+            for done in tracked("Boosting on all rows", range(stop.best), stop.best):
+                deadline.check()
+                if done == _ROUNDS_A_STEP and stop.faster > 1:
+                    boosters[0].speed_up(stop.faster)
                 boosters[0].advance(1)
         elif len(boosters) > 1:
             self.n_iter_ = min(stop.grown, round(stop.best * _AVERAGED_ROUNDS))

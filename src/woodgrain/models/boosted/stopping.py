@@ -22,6 +22,7 @@ class Stop(NamedTuple):
     best: int  # the round with the least held-out loss
     grown: int
     predicted: list[Floats]  # for each booster's test rows, at the round that the others chose
+    faster: float = 1.0  # times the learning rate, after the first step
 
 
 def boost(
@@ -38,7 +39,7 @@ def boost(
     # and row k + 1 all but fold k's, so that the choice of a round does not flatter that fold.
     summed = np.vstack([np.ones(len(boosters)), 1 - np.eye(len(boosters)) * (len(boosters) > 1)])
     least, floor = np.full(len(summed), np.inf), None
-    best = grown = 0
+    best, grown, faster = 0, 0, 1.0
     kept: dict[int, Floats] = {}
     with task("Boosting", most) as advance:
         while grown < min(most, best * (1 + _PATIENCE) + 2 * step):
@@ -61,6 +62,7 @@ def boost(
                     break
                 if grown == step and affordable < most / 2:
                     deadline.note_hurry()
+                    faster = min((most / affordable) ** 0.5, _MOST_FASTER)
                     for booster in boosters:
-                        booster.speed_up(min((most / affordable) ** 0.5, _MOST_FASTER))
-    return Stop(best, grown, [kept[k] for k in range(len(boosters))])
+                        booster.speed_up(faster)
+    return Stop(best, grown, [kept[k] for k in range(len(boosters))], faster)
