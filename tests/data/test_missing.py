@@ -1,5 +1,7 @@
 """A missing value tells something to every model, and rounding noise tells nothing."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -82,6 +84,34 @@ def test_noise_that_follows_the_target_is_not_learnt(method):
     model = small(wg.make_regressor(method)).fit(X, y)
     new = pd.DataFrame({"constant": [0.3, 0.1 + 0.2], "owed": [0, 0.1 + 0.2 - 0.3]})
     assert np.ptp(model.predict(new)) < 1e-9
+
+
+@pytest.mark.parametrize("method", ["additive", "boosted-forest", "cart", "oblique-forest"])
+def test_new_rows_with_noise_get_the_same_answers(method):
+    """They hold the training values, and those halfway between, where the cuts are."""
+    random = np.random.default_rng(0)
+    steps = np.column_stack(
+        [
+            random.integers(-9, 9, (400, 2)),
+            random.choice([-1, 1], 400),
+            -random.integers(2, size=400),
+        ]
+    )
+    y = steps @ [1, 1, 5, 5] + random.normal(size=400)
+    model = small(wg.make_regressor(method, random_state=0)).fit(steps / [5, 1, 1, 1], y)
+    new = (2 * steps + random.integers(-1, 2, steps.shape)) / [10, 2, 1, 2]
+    new[:, 2] = random.integers(-1, 2, 400)
+    for noise in (-4e-16, 4e-16):
+        noisy = new * (1 + noise) + noise / 4 * (new == 0)
+        np.testing.assert_allclose(model.predict(noisy), model.predict(new), atol=1e-9)
+
+
+@pytest.mark.parametrize("method", ["boosted-forest", "cart"])
+@pytest.mark.parametrize(("low", "high", "cut"), [(0.1, 0.2, "0.15"), (-1, 1, "0"), (-7, -3, "-5")])
+def test_a_round_cut_is_printed_as_it_is(method, low, high, cut):
+    X = pd.DataFrame({"a": [low, high] * 50})
+    text = wg.make_regressor(method).fit(X, X["a"] * 1.0).to_text()
+    assert set(re.findall(r"a <= ([-\d.e]+)", text)) == {cut}
 
 
 @pytest.mark.parametrize(

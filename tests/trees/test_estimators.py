@@ -67,7 +67,7 @@ def test_rows_a_hair_apart_are_split(method, gap):
     X = np.array([[5.0], [5.0 + gap]])
     fitted = model(method).fit(X, [0, 1])
     threshold = float(fitted.to_text().split("<= ")[1].split()[0])
-    at_the_cut = [[threshold], [np.nextafter(threshold, 9)]]
+    at_the_cut = [[threshold], [threshold + gap / 100]]
     assert fitted.predict(X).tolist() == fitted.predict(at_the_cut).tolist() == [0, 1]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from woodgrain._base.arrays import Bools, Floats
 from woodgrain.data.columns import Columns
 
-_NOISE = 1e-14  # relative: some dozens of roundings
+NOISE = 1e-14  # relative: some dozens of roundings
 _SAMPLE = 4096  # rows, in which a column's noise shows if there is enough of it to be learnt
 # What is left when numbers cancel is tiny, has few bits, and lies far below all other values.
 _LARGEST_RESIDUE, _RESIDUE_BITS, _RESIDUE_RATIO = 1e-9, 20, 1e-10
@@ -33,7 +33,7 @@ def without_noise(columns: Columns) -> Columns:
 def _near(low: Floats, high: Floats) -> Bools:
     """Whole numbers, such as long codes, are exact."""
     with np.errstate(over="ignore"):
-        near = (low < high) & (high - low <= _NOISE * np.abs(high))
+        near = (low < high) & (high - low <= NOISE * np.abs(high))
     near[near] = (low[near] % 1 != 0) | (high[near] % 1 != 0) | (np.abs(high[near]) > 2.0**63)
     return near
 
@@ -57,6 +57,6 @@ def _merged(values: Floats) -> Floats:
     clusters = np.append(0, np.cumsum(~_near(distinct[:-1], distinct[1:])))
     order = np.lexsort((-counts, clusters))
     merged = distinct[order[clusters.searchsorted(clusters)]]
-    if (np.abs(merged - distinct) > 4 * _NOISE * np.abs(distinct)).any():
+    if (np.abs(merged - distinct) > 4 * NOISE * np.abs(distinct)).any():
         return values  # a long chain of near values is a fine scale, and no noise
     return merged[codes]

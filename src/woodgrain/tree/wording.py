@@ -20,6 +20,7 @@ from woodgrain.data.steps import (
     quoted,
     quoted_level,
 )
+from woodgrain.tree.round_cuts import without_allowance
 from woodgrain.tree.trees import levels_in
 
 _NAMES = {
@@ -47,6 +48,7 @@ class Wording:
         if kind == LINEAR and self.encoder.keeps_missing and params.tolist() == [-1]:
             text, _ = self.question(kind, columns, -params, -np.nextafter(threshold, np.inf))
             return f"{text} or is missing", False
+        threshold = without_allowance(threshold)
         if kind == LINEAR and self.encoder.keeps_missing and threshold >= _ANY_NUMBER:
             return f"{self._score(kind, columns, params)} is not missing", True
         if kind == LINEAR and (values := self._category_values(columns, params, threshold)):

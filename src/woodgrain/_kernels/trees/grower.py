@@ -18,7 +18,16 @@ from woodgrain._kernels.trees.routing import partition, score_rows
 from woodgrain._kernels.trees.sampling import draw_rows
 from woodgrain._kernels.trees.split_gain import total
 from woodgrain._kernels.trees.splitting import copy
-from woodgrain._kernels.trees.structures import LINEAR, VARIANCE, Data, Forest, Limits, Node, Work
+from woodgrain._kernels.trees.structures import (
+    ALLOWANCE,
+    LINEAR,
+    VARIANCE,
+    Data,
+    Forest,
+    Limits,
+    Node,
+    Work,
+)
 
 
 @entry
@@ -227,14 +236,20 @@ def _pop_best(ready: Array, count: int, records: Array) -> int:
 
 @subroutine
 def _threshold(best: Any) -> float:
-    """The middle of the best gap. On one column, a number with few digits just at or above it."""
+    """The middle of the best gap. On one column, a number with few digits just at or above it.
+
+    New rows often score the very middle, so the cut lies a little higher than rounding can reach.
+    """
     low, high = best["low"], best["high"]
     middle = low / 2 + high / 2
-    if best["n_columns"] == 1 and 1e-12 < high - low < 1e7:
+    if best["n_columns"] > 1:
+        middle += 1e-9 * (high / 2 - low / 2)
+    elif 1e-12 < high - low < 1e7:
         steps = 10.0 ** (7.0 - math.floor(math.log10(high - low)))
         rounded = np.ceil(middle * steps - 1e-3) / steps
         if abs(rounded - middle) < 1e-6 * (high - low):
-            middle = rounded
+            allowance = ALLOWANCE * (abs(rounded) + (rounded == 0))
+            middle = rounded + allowance * (allowance < 1e-3 * (high - low))
     return middle if low <= middle < high else low
 
 

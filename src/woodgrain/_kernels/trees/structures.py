@@ -1,8 +1,8 @@
 """The arrays that the grower, its rules and a grown tree are made of.
 
 Trees work in the user's own units: `X` is filled and encoded, but not scaled. A rule that needs a
-common scale divides by `Node.unit` and converts its cut back. So the cut that is printed is, to
-the last bit, the cut that is followed.
+common scale divides by `Node.unit` and converts its cut back. So the cut that is printed is the
+cut that is followed.
 """
 
 from typing import NamedTuple
@@ -20,6 +20,10 @@ KERNEL = 4  # k units, then points of k places and a weight; the sum of weight �
 VORONOI = 5  # as KERNEL, weights ±1; the least distance² to a −1 point, less that to a +1 point
 LEVELS = 6  # a set of one column's codes, 32 bits a param; the score is 0 in the set, and else 1
 # A missing value goes right. A cut that sends it left has a weight of −1, and swapped children.
+
+# A cut at a round number lies this share of it higher, so that 0.1 + 0.2 goes where 0.3 does. A cut
+# at 0 lies at this number. Both are printed as the round number.
+ALLOWANCE = 2.0**-47
 
 ENTROPY, GINI, ERRORS, VARIANCE = 0, 1, 2, 3
 ALL_ROWS, BOOTSTRAP, SUBSAMPLE = 0, 1, 2

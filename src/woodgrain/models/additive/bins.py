@@ -7,6 +7,7 @@ import numpy as np
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain.data.dates import DAY
 from woodgrain.data.encoder import Encoder
+from woodgrain.data.rounding import NOISE
 from woodgrain.data.steps import Number, Ordinal
 
 _MOST_BINS, _LEAST_ROWS = 255, 5
@@ -116,11 +117,17 @@ class Guide:
 
 
 def thresholds(edges: Floats) -> Floats:
-    """The edges, lowered so that 0.7 reaches an edge of 0.7 when it comes as a float32."""
+    """The edges, lowered so that 0.7 reaches an edge of 0.7 when it comes as 0.1 × 7 or a float32.
+
+    The noise about 0 is in proportion to the other edges. Long whole numbers are exact.
+    """
     short = np.array([float(f"{edge:.{_SINGLE_DIGITS}g}") for edge in edges.tolist()]) == edges
     short &= (edges % 1 != 0) & (np.abs(edges) > np.finfo(np.float32).tiny)
     lowered = np.minimum(edges, np.where(short, edges, 0).astype(np.float32))
-    return np.maximum.accumulate(np.where(short, lowered, edges))
+    sizes = np.abs(edges)
+    noise = NOISE * np.where(sizes > 0, sizes, np.median(sizes) if len(sizes) else 0)
+    noise[sizes < 2.0**63] = noise[sizes < 2.0**63].clip(max=0.25)
+    return np.maximum.accumulate(np.minimum(np.where(short, lowered, edges), edges - noise))
 
 
 def _edges(cells: Floats, most: int, unit: float) -> Floats:
@@ -135,7 +142,8 @@ def _edges(cells: Floats, most: int, unit: float) -> Floats:
     high = values[cuts + (ends[2:] - cuts - 1) // 2]
     if unit != 1 and (high / unit - low / unit >= 1).all():
         return np.unique(_roundest(low / unit, high / unit) * unit)
-    return np.unique(_roundest(low, high))
+    edges = np.unique(_roundest(low, high))
+    return edges if edges.any() else _roundest(low, low / 2)  # a lone 0 has no scale for its noise
 
 
 def _even_cuts(counts: Ints, most: int) -> Ints:

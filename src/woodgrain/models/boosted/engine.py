@@ -11,9 +11,11 @@ import numpy as np
 
 from woodgrain._base.arrays import Array, Floats, Ints
 from woodgrain._base.errors import InputError
+from woodgrain._kernels.trees.structures import ALLOWANCE
 from woodgrain.data.steps import Ordinal, Step
 from woodgrain.models.boosted.losses import Loss
 from woodgrain.tree.importing import imported_trees
+from woodgrain.tree.round_cuts import with_allowance
 from woodgrain.tree.trees import Trees
 
 P = ParamSpec("P")
@@ -233,9 +235,9 @@ class _Columns(NamedTuple):
             scaled = column / units[j]
             for side, end in enumerate((-_ZERO, _ZERO)):
                 below, above = column[scaled <= end], column[scaled > end]
-                beside[j, side] = (
-                    below.max() / 2 + above.min() / 2 if below.size and above.size else 0
-                )
+                if below.size and above.size:
+                    middle = below.max() / 2 + above.min() / 2
+                    beside[j, side] = middle or ALLOWANCE * (above.min() > 1e3 * ALLOWANCE)
         return cls(np.isnan(X).sum(axis=0) > 0, units, beside)
 
     def thresholds(self, columns: Ints, found: Floats) -> Floats:
@@ -243,4 +245,4 @@ class _Columns(NamedTuple):
         with np.errstate(over="ignore"):
             plain = np.nextafter(found, -np.inf) * self.units[columns]
         at_zero = np.isclose(np.abs(found), _ZERO, rtol=1e-3, atol=0)
-        return np.where(at_zero, self.beside_zero[columns, 1 * (found > 0)], plain)
+        return with_allowance(np.where(at_zero, self.beside_zero[columns, 1 * (found > 0)], plain))
