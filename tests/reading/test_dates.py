@@ -30,6 +30,18 @@ def test_spellings(tmp_path, form):
     assert list(read(tmp_path, times.strftime(form)).X["sown"]) == list(times)
 
 
+@pytest.mark.parametrize("form", ["%Y-%m", "%Y/%m", "%YM%m", "%b %Y", "%B %Y", "%b-%Y"])
+def test_a_month_stands_for_its_first_day(tmp_path, form):
+    months = pd.date_range("1998-11", periods=60, freq="MS")
+    assert list(read(tmp_path, months.strftime(form)).X["sown"]) == list(months)
+    assert list(read(tmp_path, months.strftime(form), time="sown").time) == list(months)
+
+
+def test_seasons_are_no_months(tmp_path):
+    seasons = [f"{year}-{year - 1999:02}" for year in range(2000, 2012)] * 5
+    assert list(read(tmp_path, seasons).X["sown"]) == seasons
+
+
 def test_any_day_agrees_with_pandas():
     times = pd.to_datetime(np.random.default_rng(0).integers(-5e9, 8e9, 2000), unit="s")
     seconds, unreadable = parse_dates(list(times.strftime("%d/%m/%Y %I:%M:%S %p")))

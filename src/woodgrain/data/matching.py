@@ -99,7 +99,8 @@ class Matcher:
             if failed.any():
                 if strict:
                     place = int(failed.argmax())
-                    raise self._refusal(j, f"{reader.unit} {rows[place]:,}", column.iloc[place])
+                    where = f"{reader.unit} {rows[place]:,}"
+                    raise self._refusal(j, where, column.iloc[place], reader.decimal)
                 values[failed, j], faults[name] = np.nan, failed
         return schema.columns(self._without_marks(values, reader), tuple(levels)), faults
 
@@ -134,12 +135,13 @@ class Matcher:
             )
         return self._known[j]
 
-    def _refusal(self, j: int, where: str, cell: Any) -> UnreadableCellError:
+    def _refusal(self, j: int, where: str, cell: Any, decimal: str | None) -> UnreadableCellError:
         known, kind = self._knowledge(j), self.schema.types[j]
         unit = f" in {known.format.sign}" if known.format and known.format.sign else ""
+        comma = " in a table with decimal commas" * (decimal == "," and "." in str(cell))
         error = UnreadableCellError(
             f"Column {known.name!r} holds a {kind}{unit} for the model, but {where} has "
-            f"{str(cell)[:60]!r}, which is not plainly one. Correct or empty that cell."
+            f"{str(cell)[:60]!r}, which is not plainly one{comma}. Correct or empty that cell."
         )
         error.text = str(cell)
         return error

@@ -180,8 +180,7 @@ def _parsed(texts: pd.Series) -> tuple[pd.Series, bool]:
     numbers = pd.to_numeric(texts, errors="coerce")
     if numbers.notna().all():
         return numbers, False
-    months = texts.str.fullmatch(r"\d{4}-\d\d")
-    seconds, _ = parse_dates(texts.mask(months, texts + "-01").tolist())
+    seconds, _ = parse_dates(texts.tolist())
     if (faults := np.isnan(seconds)).any():
         raise InputError(
             f"time must be numbers or dates such as 2024-03-01, but it has "

@@ -36,6 +36,9 @@ _DATES = [
         rf"{_MONTH}[- ]{_ORDINAL}[-, ] ?(?P<year>\d{{4}})",
         r"(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)",
     )
+] + [  # a whole month stands for its first day
+    r"^(?P<month_of>(?:19|20)\d\d)[-/m](?P<month>0[1-9]|1[0-2])$",
+    rf"^{_MONTH}[- ](?P<month_of>(?:19|20)\d\d)$",
 ]
 _DURATIONS = [
     rf"^(?:(?P<days>-?\d+) days?,? )?(?P<sign>[-+])?(?P<hours>\d+):(?P<minutes>[0-5]\d)"
@@ -90,9 +93,11 @@ def read_dates(texts: Cells, day_first: bool | None) -> Times:
 def _seconds(found: dict[str, Floats], day_first: bool) -> tuple[Floats, Bools]:
     """The instants that these fields mean, and whether each exists."""
     day, month = ("first", "second") if day_first else ("second", "first")
-    year = found["year"]
+    year, whole_month = found["year"] + found["month_of"], found["month_of"] > 0
     year = year + np.where(year < 69, 2000, np.where(year < 100, 1900, 0))  # as POSIX does
-    days, valid = _days(year, found["month"] + found[month], found["day"] + found[day])
+    days, valid = _days(
+        year, found["month"] + found[month], found["day"] + found[day] + whole_month
+    )
     valid &= (found["hours"] <= 24) & (found["minutes"] < 60) & (found["seconds"] < 61)
     offset = found["sign"] * (3600 * found["zone_hours"] + 60 * found["zone_minutes"])
     return _DAY * days + _clock(found) - offset, valid
@@ -103,11 +108,15 @@ def holds_dates(cells: Cells) -> bool:
 
 
 def look_like_dates(texts: Cells) -> bool:
-    return _mostly_match(texts, _DATES)
+    """Seasons, such as 2009-10 and 2010-11, are no months."""
+    if (found := _mostly_matched(texts, _DATES)) is None:
+        return False
+    months = found["month_of"] > 0
+    return not (months.any() and ((found["month_of"] + 1) % 100 == found["month"])[months].all())
 
 
 def look_like_durations(texts: Cells, bare_days: bool) -> bool:
-    return _mostly_match(texts, _DURATIONS if bare_days else _DURATIONS[::2])
+    return _mostly_matched(texts, _DURATIONS if bare_days else _DURATIONS[::2]) is not None
 
 
 def seconds_of(times: Cells) -> Floats:
@@ -152,12 +161,14 @@ def _fields(texts: Cells, patterns: list[str]) -> tuple[dict[str, Floats], Bools
     return found, matched, missing
 
 
-def _mostly_match(texts: Cells, patterns: list[str]) -> bool:
+def _mostly_matched(texts: Cells, patterns: list[str]) -> dict[str, Floats] | None:
+    """The texts' fields, if nine in ten match."""
     # A pattern is slow to compile, and each needs a duration's words or a date's digits.
-    if not pc.any(pc.match_substring_regex(texts, r"(?i)\d\D+\d|\d{8}|\d days?|^\s*pt")).as_py():
-        return False
-    _, matched, missing = _fields(texts, patterns)
-    return bool(matched.any() and matched.sum() >= 0.9 * (~missing).sum())
+    signs = r"(?i)\d\D+\d|\d{8}|[- ]\d{4}|\d days?|^\s*pt"
+    if not pc.any(pc.match_substring_regex(texts, signs)).as_py():
+        return None
+    found, matched, missing = _fields(texts, patterns)
+    return found if matched.any() and matched.sum() >= 0.9 * (~missing).sum() else None
 
 
 def _order(found: dict[str, Floats], texts: Cells, codes: Array, usual: bool | None) -> bool | None:
