@@ -140,6 +140,7 @@ def test_subgroups_of_any_model_and_of_many_numbers():
         ("fit old.csv --model m --increasing debt --decreasing debt", "both"),
         ("fit old.csv --model m --increasing dept", "dept"),
         ("evaluate new.csv --model card --by sex", "sex"),
+        ("evaluate new.csv --model card --by region --by age", "takes one column"),
     ],
 )
 def test_refusals(words, message):

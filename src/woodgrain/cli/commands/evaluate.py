@@ -35,7 +35,7 @@ def evaluate(
     weight: Weight = None,
     exposure: Exposure = None,
     by: Annotated[
-        str | None,
+        list[str] | None,
         Option("--by", metavar="COL", help="Also score the rows of each of its values apart."),
     ] = None,
     html: Annotated[
@@ -46,19 +46,23 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a saved model on newly labelled rows, beside what was expected of it."""
+    from woodgrain._base.errors import InputError
     from woodgrain._base.files import write_text
+    from woodgrain._base.words import listed
     from woodgrain.evaluation.evaluate import evaluate
     from woodgrain.report.evaluation.summary import evaluation_summary
     from woodgrain.report.model.wording import decision_rule
     from woodgrain.serving.labelled import read_for
     from woodgrain.store.model_file import load
 
+    if by and len(by) > 1:
+        raise InputError(f"--by takes one column. Run evaluate for each of {listed(by)}.")
     check_output(html, table.path, model, kind="page")
     loaded, name = load(model), Path(table.path).name
     if "n_jobs" in loaded.get_params():
         loaded.set_params(n_jobs=jobs)
     X, y, by_row, places = read_for(
-        loaded, table.path, target, group, weight, exposure, by, **table.reading
+        loaded, table.path, target, group, weight, exposure, by[0] if by else None, **table.reading
     )
     PLACES_IN_FILE.set(places)
     found = evaluate(loaded, X, y, scoring, positive, **by_row)

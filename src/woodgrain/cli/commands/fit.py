@@ -80,7 +80,7 @@ def fit(
         Option(
             "--time-limit",
             metavar="SECONDS",
-            help="Make the best model within this time. A long limit buys a better one.",
+            help="Have auto make its best model within this time. A long limit buys a better one.",
         ),
     ] = None,
     trees: Annotated[

@@ -20,7 +20,7 @@ def model_summary(model: Any, importances: bool = True) -> RenderableType:
     evaluation: Evaluation | None = getattr(model, "evaluation_", None)
     lines: list[RenderableType] = [words(title(model), "bold"), *map(words, description(model))]
     if evaluation and (expected := evaluation.expected):
-        heading = f"{expected.held_out} ({expected.rows:,} tested) it scores:"
+        heading = f"{expected.held_out} ({expected.rows:,} rows tested) it scores:"
         lines += ["", words(heading), score_table(expected)]
     elif hasattr(model, "oob_score_") and made_of_trees(model):
         lines.append(words(_out_of_bag(model)))
