@@ -92,6 +92,44 @@ def test_a_table_too_long_for_the_limit_is_sampled(clock):
     assert model.score(*table(500)) > 0.8
 
 
+def with_faults(rows=2000):
+    """A copy of the target, and visits by the same people."""
+    (X, y), random = table(rows, "numbers"), np.random.default_rng(1)
+    people = random.integers(200, size=rows)
+    y = y + 2 * random.normal(size=200)[people]
+    return X.assign(person=[f"p{one}" for one in people], later=2 * y), y
+
+
+@pytest.mark.filterwarnings("ignore:'later' gives the target away")
+def test_the_checks_keep_to_their_share_and_still_name_what_they_suspect(clock):
+    model = wg.fit(*with_faults(), time_limit=0.5, n_jobs=1)
+    assert clock.seconds <= 0.55
+    leak, group = model.findings_
+    assert (leak.kind, leak.severity, leak.columns) == ("leak", "warning", ("later",))
+    assert "did not allow a refit" in leak.message
+    assert (group.kind, group.severity) == ("group", "note")
+    assert "cut short the check for repeated entities" in group.message
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_with_time_enough_the_findings_are_those_without_a_limit(clock, monkeypatch):
+    monkeypatch.setattr(members, "_FURTHER", ())
+    X, y = with_faults(600)
+    plain, limited = (wg.fit(X, y, time_limit=limit, n_jobs=1) for limit in (None, 1e6))
+    assert limited.findings_ == plain.findings_ != []
+
+
+def test_a_limit_that_was_missed_is_owned_up_to(clock):
+    assert "over its time limit of 0.001" in notes(wg.fit(*table(500), time_limit=1e-3, n_jobs=1))
+    assert "over its time limit" not in notes(wg.fit(*table(500), time_limit=2, n_jobs=1))
+
+
+def test_with_many_classes_the_quick_model_is_a_forest(clock):
+    X, y = table(2400, "numbers")
+    model = wg.make_classifier("auto", time_limit=0).fit(X, pd.qcut(y, 12, labels=False))
+    assert model.method_ == "oblique-forest #quick"
+
+
 def test_a_long_limit_buys_further_candidates_and_stops_by_itself(clock, tmp_path, monkeypatch):
     monkeypatch.setattr(members, "_FURTHER", members._FURTHER[:1])
     X, y = table(300, "numbers")

@@ -64,6 +64,12 @@ def check() -> None:
         raise OutOfTime
 
 
+def check_unhurried() -> None:
+    """For work whose result is of no use unless it was done in full."""
+    if (deadline := _current.get()) is not None and deadline.hurried:
+        raise OutOfTime
+
+
 def note_hurry() -> None:
     if (deadline := _current.get()) is not None:
         deadline.hurried = True

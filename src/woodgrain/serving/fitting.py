@@ -27,7 +27,13 @@ from woodgrain.evaluation.scores import Score, choose_positive, not_two, score_f
 from woodgrain.evaluation.testing import answered, fit_and_test
 from woodgrain.registry import described
 from woodgrain.serving.constraints import constrain, contradictions, cost_note
-from woodgrain.serving.time_limit import SAMPLED, affordable_sample, deadline_of
+from woodgrain.serving.time_limit import (
+    SAMPLED,
+    affordable_sample,
+    deadline_of,
+    for_checks,
+    overrun,
+)
 
 
 def fit(
@@ -170,7 +176,8 @@ def _fit_and_judge(model: Any, problem: Problem, settings: Settings) -> list[str
     score = score_for(settings.scoring, problem)
     positive = choose_positive(settings.positive, problem.classes, problem.class_weights)
     settings.check(problem)
-    findings = check_data(problem, score, positive, settings.seed, settings.n_jobs)
+    with for_checks(settings.deadline):
+        findings = check_data(problem, score, positive, settings.seed, settings.n_jobs)
 
     held = _fit(model, problem, score, positive, settings)
     notes = [*problem.notes, *model._notes(problem.structure.as_read(problem.columns))]
@@ -180,6 +187,7 @@ def _fit_and_judge(model: Any, problem: Problem, settings: Settings) -> list[str
             unconstrained = _fit(free, problem, score, positive, settings, final=False)
         notes += [cost_note(score, held, unconstrained)] if unconstrained else []
         findings = (*findings, *contradictions(model, problem, held, settings.balance))
+    notes += overrun(settings.deadline)
     if problem.classes.size:
         model._positive = positive if len(problem.classes) == 2 else None
         model._decision = _decision(score, held, positive, settings)

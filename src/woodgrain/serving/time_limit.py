@@ -1,18 +1,18 @@
-"""How many of a table's rows can be checked, fitted and scored within a time limit."""
+"""How `fit` shares a time limit: the rows that it can afford, and the time for its checks."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
+from math import inf
+from numbers import Real
 
-import numpy as np
-
-from woodgrain._base.deadline import Deadline, now
-from woodgrain._base.errors import InputError, check_number
+from woodgrain._base.deadline import Deadline, now, within
+from woodgrain._base.errors import InputError
 from woodgrain._base.progress import listening
 from woodgrain.data.problem import Problem
 
 _FIRST_ROWS = 3000
-_TRIAL_SHARE, _FINAL_SHARE = 0.25, 0.8  # of the time that remains
+_TRIAL_SHARE, _CHECKS_SHARE, _FINAL_SHARE = 0.25, 0.25, 0.75  # of the time that remains
 _LEAST_GROWTH = 2
 SAMPLED = "To keep to the time limit, it learnt from a random"
 
@@ -20,9 +20,25 @@ SAMPLED = "To keep to the time limit, it learnt from a random"
 def deadline_of(time_limit: float | None) -> Deadline | None:
     if time_limit is None:
         return None
-    if check_number("time_limit (--time-limit), in seconds,", time_limit, 0) in (0, np.inf):
-        raise InputError(f"time_limit (--time-limit) must be above 0 and finite, not {time_limit}.")
+    if isinstance(time_limit, bool) or not (isinstance(time_limit, Real) and 0 < time_limit < inf):
+        raise InputError(
+            f"time_limit (--time-limit) must be a number of seconds above 0, not {time_limit!r}."
+        )
     return Deadline.after(float(time_limit))
+
+
+def for_checks(deadline: Deadline | None) -> AbstractContextManager[object]:
+    return nullcontext() if deadline is None else within(_CHECKS_SHARE * deadline.remaining)
+
+
+def overrun(deadline: Deadline | None) -> list[str]:
+    """A note, if the limit was missed by over a tenth."""
+    if deadline is None or deadline.remaining >= -0.1 * deadline.seconds:
+        return []
+    return [
+        f"The fit took {deadline.seconds - deadline.remaining:.1f} seconds, which is over its time "
+        f"limit of {deadline.seconds:g}. Some of its steps cannot be cut short."
+    ]
 
 
 def affordable_sample(

@@ -9,6 +9,7 @@ from types import ModuleType
 
 import pandas as pd
 
+from woodgrain._base.deadline import OutOfTime
 from woodgrain._base.progress import listening, tracked
 from woodgrain.data.problem import Problem
 from woodgrain.diagnosis.finding import Finding
@@ -19,6 +20,7 @@ from woodgrain.evaluation.scores import Score
 __all__ = ["Context", "Finding", "check_data", "checks_run", "find_all"]
 
 _GRAVEST_FIRST = (leak, duplicates, group, time, outlier)
+_SOUGHT = {duplicates: "copies", group: "repeated entities"}
 
 
 def find_all(context: Context, others: Iterable[Finding] = ()) -> tuple[Finding, ...]:
@@ -28,9 +30,7 @@ def find_all(context: Context, others: Iterable[Finding] = ()) -> tuple[Finding,
 
 def checks_run(context: Context) -> tuple[str, ...]:
     """The kinds of fault that could be looked for in this table."""
-    return tuple(
-        kind.__name__.rpartition(".")[2] for kind in _GRAVEST_FIRST if kind.applies(context)
-    )
+    return tuple(_name(kind) for kind in _GRAVEST_FIRST if kind.applies(context))
 
 
 def check_data(
@@ -52,9 +52,18 @@ def check_data(
 def _run(kinds: Sequence[ModuleType], context: Context) -> list[Finding]:
     found: list[Finding] = []
     for kind in tracked("Checking the data", kinds, len(kinds)):
-        with listening():
-            found += kind.find(context)
+        try:
+            with listening():
+                found += kind.find(context)
+        except OutOfTime:
+            message = f"The time limit cut short the check for {_SOUGHT[kind]}."
+            action = "Run analyze, or allow a longer time limit."
+            found.append(Finding(_name(kind), "note", (), message, action, {}))
     return found
+
+
+def _name(kind: ModuleType) -> str:
+    return kind.__name__.rpartition(".")[2]
 
 
 def _warnings_first(found: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from woodgrain._base import deadline
 from woodgrain._base.arrays import Ints
 from woodgrain._base.seeds import generator
 from woodgrain.data.problem import Problem
@@ -70,12 +71,19 @@ class Context:
         part = replace(part, structure=replace(part.structure, groups=kept, time=None))
         return self.refit(part, part.folds(generator(self.seed, "findings"), FOLDS))
 
+    def shuffled_and_together(self, part: Problem, groups: Ints) -> tuple[HeldOut, HeldOut]:
+        """The predictions for `part` on shuffled folds, and with `groups` kept together."""
+        whole = part.columns.shape == self.sample.columns.shape == self.table.columns.shape
+        shuffled = self.shuffled if whole else self.cross_validate(part)
+        return shuffled, self.cross_validate(part, groups)
+
     def refit(self, part: Problem, pairs: Iterable[tuple[Ints, Ints]]) -> HeldOut:
         """A light model's predictions for the test rows of each pair, in the order of rows."""
         method = BOOSTER if len(part.classes) <= MOST_CLASSES_TO_BOOST else FOREST
         light = replace(bind_light(method, part, self.score.name), nested=True)
         splits = seeded(pairs, generator(self.seed, "findings"))
         fits = cross_predict([light], splits, n_jobs=self.n_jobs)[method]
+        deadline.check_unhurried()  # a hurried fit would lose a comparison unfairly
         held = self.score.decided(HeldOut.of(part, fits, self.positive))
         return held.take(np.argsort(held.rows))
 

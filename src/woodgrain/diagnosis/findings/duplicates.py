@@ -48,7 +48,7 @@ def _of_text(context: Context, j: int) -> Finding | None:
     ):
         return None
     part = table.take(rows := context.whole_groups(kinds))
-    shuffled, together = context.cross_validate(part), context.cross_validate(part, kinds[rows])
+    shuffled, together = context.shuffled_and_together(part, kinds[rows])
     flatter = (
         copies >= _FLATTERING * len(table) and Drop.between(context.score, shuffled, together).sure
     )
@@ -95,7 +95,7 @@ def _of_rows(context: Context) -> Iterator[Finding]:
     elif exact_copies(table.columns.select(compared), table.y) is not None:
         rows = context.whole_groups(kinds)
         part = table.take(rows)
-        shuffled, together = context.cross_validate(part), context.cross_validate(part, kinds[rows])
+        shuffled, together = context.shuffled_and_together(part, kinds[rows])
         message += (
             f" A model is then tested on rows that it has learnt. A light model's "
             f"{context.score.title} is {context.quoted(shuffled)} on shuffled rows, and "

@@ -58,7 +58,7 @@ def _tried(context: Context, table: Problem, j: int) -> Finding | None:
     part = table.take(rows)
     if table.columns.levels[j] is None:
         part = _with_category(part, groups[rows])
-    shuffled, together = context.cross_validate(part), context.cross_validate(part, groups[rows])
+    shuffled, together = context.shuffled_and_together(part, groups[rows])
     drop = Drop.between(context.score, shuffled, together, groups[rows])
     if not drop.large:
         return None

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from woodgrain._base.arrays import Bools, Floats, Ints
+from woodgrain._base.deadline import OutOfTime
 from woodgrain._base.words import listed, percent
 from woodgrain.data.problem import Problem
 from woodgrain.data.time_order import time_column
@@ -117,22 +118,28 @@ def _tried(context: Context, suspects: list[Suspect], severity: str = "warning")
     blanked[:, dropped] = 0
     rest, word = replace(sample.columns, values=blanked), len(names) == 1 and first.word
     rest = without_word(sample.columns, first.column, word) if word else rest
-    without = context.cross_validate(replace(sample, columns=rest))
-    if (found := _severity(context.score, first, context.shuffled, without)) is None:
-        return None
-    if found == "note" or (len(dropped) == blanked.shape[1] and not (first.derived or word)):
-        severity = "note"  # a table's only column has none to be compared with
-    several = len(names) > 1
+    several, evidence = len(names) > 1, {"explained_alone": first.explained}
     them = "them" if several else "that word" if word else "it"
+    try:
+        with_it, without = context.shuffled, context.cross_validate(replace(sample, columns=rest))
+    except OutOfTime:
+        found: str | None = "warning" if first.derived else "untested"
+        proof = f"The time limit did not allow a refit without {them}."
+    else:
+        found = _severity(context.score, first, with_it, without)
+        proof = (
+            f"A light model's {context.score.title} is {context.quoted(with_it)} with {them}, and "
+            f"{context.quoted(without)} without."
+        )
+        evidence |= {"score_with": context.score(with_it), "score_without": context.score(without)}
+    if found is None:
+        return None
+    if found != "warning" or (len(dropped) == blanked.shape[1] and not (first.derived or word)):
+        severity = "note"  # a table's only column has none to be compared with
     verb = ("give" if several else "gives") if first.derived else "may give"
     claim = f"{listed(names)} {verb} the target away"
     if found == "note":  # honest columns are often this strong, as a flat's area is for its rent
         claim = f"The score rests largely on {listed(names)}"
-    message = (
-        f"{claim}: {first.how}. A light "
-        f"model's {context.score.title} is {context.quoted(context.shuffled)} with {them}, and "
-        f"{context.quoted(without)} without."
-    )
     action = (
         f"If you would not know {them} at the time of a prediction, leave {them} out with "
         f"--drop {flag_value(names)}."
@@ -142,12 +149,7 @@ def _tried(context: Context, suspects: list[Suspect], severity: str = "warning")
             "If that word is written only once the target is known, take it out of the text, or "
             f"leave the column out with --drop {flag_value(names)}."
         )
-    evidence = {
-        "explained_alone": first.explained,
-        "score_with": context.score(context.shuffled),
-        "score_without": context.score(without),
-    }
-    return Finding("leak", severity, names, message, action, evidence)
+    return Finding("leak", severity, names, f"{claim}: {first.how}. {proof}", action, evidence)
 
 
 def _severity(score: Score, suspect: Suspect, with_it: HeldOut, without: HeldOut) -> str | None:

@@ -21,6 +21,7 @@ from woodgrain.registry import described, method_class
 FOREST, BOOSTER, EXTRA_BOOSTER = "oblique-forest", "boosted-forest", "extra-boosted-forest"
 ADDITIVE = "additive"
 MOST_CLASSES_TO_BOOST = 30  # each needs trees of its own
+_MOST_CLASSES_TO_BOOST_FIRST = 10  # with more, a forest gets further in a short time
 _FEWEST_TO_BOOST = 200
 _MOST_SMALL_WORK = 300  # columns × classes; beyond, boosting would take most of a small fit's time
 _MOST_PAIRS = 20  # of the additive model, for all classes together
@@ -152,7 +153,8 @@ def plan(data: Training, n_estimators: int, objective: Objective) -> Plan:
         for name, params in candidates.items()
         if "max_samples" in params
     }
-    return Plan(candidates, reason, boosts and rows > _SMALL, on_trial)
+    boosting_first = boosts and rows > _SMALL and classes <= _MOST_CLASSES_TO_BOOST_FIRST
+    return Plan(candidates, reason, boosting_first, on_trial)
 
 
 def monotone_plan(whole: Plan, data: Training, given: bool) -> Plan:
