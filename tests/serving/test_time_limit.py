@@ -2,6 +2,7 @@
 
 import re
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -49,6 +50,7 @@ def clock(monkeypatch):
     charge(Boosting, "_round", lambda shapes, *rest: shapes.scores.size // 10)
     charge(TableEstimator, "_training", lambda model, X, *rest: 10 * len(X))
     monkeypatch.setattr(deadline, "time", clock)
+    monkeypatch.setattr(deadline, "_compiling", lambda: SimpleNamespace(done=False))
     return clock
 
 
