@@ -35,6 +35,7 @@ TABLES = "adult,california_housing,wine_quality,diamonds,phoneme,vote_2016"
 
 def batch(folders: list[Path], names: list[str], models: Path) -> None:
     ratios = {}
+    models.mkdir(parents=True, exist_ok=True)
     for folder in folders:
         index = read_index(folder)
         for name in index.index.intersection(names):

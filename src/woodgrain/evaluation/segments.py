@@ -199,7 +199,7 @@ def _confirmed(losses: Floats, weights: Floats, inside: Bools, clusters: Ints) -
     A segment may lie in a few of the clusters, so the side with fewer gives the degrees of freedom.
     """
     sides = inside, ~inside
-    counts = [len(np.unique(clusters[side])) for side in sides]
+    counts = [np.count_nonzero(np.bincount(clusters[side])) for side in sides]
     if min(side.sum() for side in sides) < _FEWEST_ROWS or min(counts) < 2:
         return False
     losses = losses / (np.abs(losses).max() or 1)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -51,6 +52,9 @@ def text_at(cells: Cells, place: int) -> str:
 
 
 def are_blank(cells: Cells) -> Bools:
+    if isinstance(cells, pa.DictionaryArray):  # a null takes the place after the last value
+        places = to_numpy(cells.indices.cast(pa.int64()).fill_null(len(cells.dictionary)))
+        return np.append(are_blank(cells.dictionary), True)[places]
     blank = pc.utf8_is_space(plain(cells)) if is_text(cells) else cells.is_null(nan_is_null=True)
     return to_numpy(blank.fill_null(True))
 
