@@ -45,7 +45,8 @@ def in_the_folder(folder, monkeypatch):
 
 
 def predicted(*flags):
-    return pd.read_csv(io.StringIO(woodgrain("predict", "new.csv", "--model", *flags).stdout))
+    printed = woodgrain("predict", "new.csv", "--model", *flags).stdout
+    return pd.read_csv(io.StringIO(printed), float_precision="round_trip")
 
 
 def test_the_flags_speak_of_the_positive_class_also_in_the_export():

@@ -121,7 +121,8 @@ class _Steps:
             return worst.set_axis(names[worst.index]).reset_index(names="row")
         # At most half from one class, since a rare class that overlaps another could fill the list.
         worst = worst.groupby("label").head(5).head(10)
-        named = worst.assign(row=names[worst.index], nearest_enemy=names[worst["nearest_enemy"]])
+        enemies = names[worst["nearest_enemy"].to_numpy(np.int64)]
+        named = worst.assign(row=names[worst.index], nearest_enemy=enemies)
         return named[_ROW_COLUMNS].reset_index(drop=True)
 
     def view(self, part: Problem) -> Projection:
