@@ -46,7 +46,7 @@ def in_the_folder(folder, monkeypatch):
 
 def predicted(*flags):
     printed = woodgrain("predict", "new.csv", "--model", *flags).stdout
-    return pd.read_csv(io.StringIO(printed), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(printed), engine="pyarrow")  # which reads every digit
 
 
 def test_the_flags_speak_of_the_positive_class_also_in_the_export():
